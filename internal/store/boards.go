@@ -1,0 +1,104 @@
+package store
+
+import (
+	"github.com/savestone/savestone/internal/board"
+	"github.com/savestone/savestone/internal/rank"
+)
+
+const selectLadders = `SELECT l.id, b.id, b.family, b.name, l.period FROM ladders l JOIN boards b ON b.id = l.board_id `
+
+func ladderFields(l *board.Ladder) []any {
+	return []any{&l.Row, &l.BoardRow, &l.Family, &l.Board, &l.Period}
+}
+
+func (q queries) Ladder(game int64, name, period string) (ladder board.Ladder, found bool, err error) {
+	found, err = q.query(selectLadders+`WHERE b.game_id = ? AND b.name = ? AND l.period = ?`, game, name, period).into(ladderFields(&ladder)...)
+	return ladder, found, err
+}
+
+func (q queries) Ladders(rows []int64) (map[int64]board.Ladder, error) {
+	ladders := make(map[int64]board.Ladder, len(rows))
+	var ladder board.Ladder
+	err := q.query(selectLadders+`WHERE l.id IN `+inList, list(rows)).
+		each(func() error { ladders[ladder.Row] = ladder; return nil }, ladderFields(&ladder)...)
+	return ladders, err
+}
+
+func (q queries) LaddersOf(player int64) ([]int64, error) {
+	return column[int64](q.query(`SELECT ladder_id FROM entries WHERE player_id = ? ORDER BY ladder_id`, player))
+}
+
+const selectEntries = `SELECT ladder_id, player_id, score, seq, achieved_at, meta FROM entries `
+
+func entryFields(e *board.Entry) []any {
+	return []any{&e.Ladder, &e.Player, &e.Score, &e.Seq, &e.AchievedAt, &e.Meta}
+}
+
+func (q queries) Entry(ladder, player int64) (entry board.Entry, found bool, err error) {
+	found, err = q.query(selectEntries+`WHERE ladder_id = ? AND player_id = ?`, ladder, player).into(entryFields(&entry)...)
+	return entry, found, err
+}
+
+func (q queries) Entries(ladder int64, players []int64) ([]board.Entry, error) {
+	return collect(q.query(selectEntries+`WHERE ladder_id = ? AND player_id IN `+inList, ladder, list(players)), entryFields)
+}
+
+func (q queries) EntriesOf(player int64) ([]board.Entry, error) {
+	return collect(q.query(selectEntries+`WHERE player_id = ? ORDER BY ladder_id`, player), entryFields)
+}
+
+func (q queries) ReceiptsOf(player int64) ([]board.Receipt, error) {
+	return collect(q.query(`SELECT score_id, ladder_id FROM receipts WHERE player_id = ? ORDER BY board_id, score_id`, player),
+		func(r *board.Receipt) []any { return []any{&r.ID, &r.Ladder} })
+}
+
+// ScanLadder is the rank index's source of rows.
+func (db *DB) ScanLadder(ladder int64, add func(rank.Row)) error {
+	rows, err := db.scanners.Query(`SELECT player_id, score, seq, achieved_at, meta IS NOT NULL FROM entries WHERE ladder_id = ?`, ladder)
+	var player, score, seq, achievedAt int64
+	var hasMeta bool
+	return result{rows, err}.each(func() error {
+		add(board.IndexRow(player, score, seq, achievedAt, hasMeta))
+		return nil
+	}, &player, &score, &seq, &achievedAt, &hasMeta)
+}
+
+func (t *tx) BoardRow(game int64, name string) (int64, error) {
+	return scalar[int64](t.query(`SELECT id FROM boards WHERE game_id = ? AND name = ?`, game, name))
+}
+
+func (t *tx) CountBoards(game int64, family string) (int64, error) {
+	return scalar[int64](t.query(`SELECT count(*) FROM boards WHERE game_id = ? AND family = ?`, game, family))
+}
+
+func (t *tx) AddBoard(game int64, family, name string) (int64, error) {
+	return t.insert(`INSERT INTO boards (game_id, family, name) VALUES (?, ?, ?) RETURNING id`, game, family, name)
+}
+
+func (t *tx) AddLadder(boardRow int64, period string) (int64, error) {
+	return t.insert(`INSERT INTO ladders (board_id, period) VALUES (?, ?) RETURNING id`, boardRow, period)
+}
+
+func (t *tx) PutEntry(e board.Entry) error {
+	return t.exec(`INSERT INTO entries (ladder_id, player_id, score, seq, achieved_at, meta) VALUES (?, ?, ?, ?, ?, ?)
+		ON CONFLICT (ladder_id, player_id) DO UPDATE
+		SET score = excluded.score, seq = excluded.seq, achieved_at = excluded.achieved_at, meta = excluded.meta`,
+		e.Ladder, e.Player, e.Score, e.Seq, e.AchievedAt, nullIfZero(string(e.Meta)))
+}
+
+func (t *tx) DeleteEntry(ladder, player int64) error {
+	return t.exec(`DELETE FROM entries WHERE ladder_id = ? AND player_id = ?`, ladder, player)
+}
+
+func (t *tx) CountedIn(player, boardRow int64, id string) (int64, error) {
+	return scalar[int64](t.query(`SELECT ladder_id FROM receipts WHERE player_id = ? AND board_id = ? AND score_id = ?`, player, boardRow, id))
+}
+
+func (t *tx) AddReceipt(player, boardRow int64, receipt board.Receipt) error {
+	return t.exec(`INSERT INTO receipts (player_id, board_id, score_id, ladder_id) VALUES (?, ?, ?, ?)`, player, boardRow, receipt.ID, receipt.Ladder)
+}
+
+func (t *tx) CopyReceipts(from, into int64) error {
+	return t.exec(`INSERT INTO receipts (player_id, board_id, score_id, ladder_id)
+		SELECT ?, board_id, score_id, ladder_id FROM receipts WHERE player_id = ? ON CONFLICT DO NOTHING`, into, from)
+}
