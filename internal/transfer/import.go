@@ -1,0 +1,84 @@
+// Package transfer moves data in and out of Savestone as files.
+package transfer
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+
+	"github.com/savestone/savestone/internal/board"
+	"github.com/savestone/savestone/internal/game"
+	"github.com/savestone/savestone/internal/names"
+)
+
+// MaxFileBytes is the size limit of a file to import.
+const MaxFileBytes = 256 << 20
+
+// Short transactions let a running server write in between.
+const rowsPerCommit = 2000
+
+// Report says what an import did.
+type Report struct {
+	Rows, Players int
+	// Stored counts the rows that changed an entry.
+	Stored int
+}
+
+// ImportCSV puts a file's names and scores on a board. It checks the whole file
+// before it stores any of it, and importing a file again changes nothing.
+func ImportCSV(ctx context.Context, boards *board.Service, g *game.Game, boardName, fileName string, text []byte) (Report, error) {
+	family, err := g.FamilyOf(boardName)
+	if err != nil {
+		return Report{}, err
+	}
+	s, err := openSheet(fileName, text, "name", "score")
+	if err != nil {
+		return Report{}, err
+	}
+	var scores []board.Imported
+	rowsOf := map[string]int{}
+	err = s.each(func(cell row) error {
+		name, err := names.Parse(cell("name"))
+		if err != nil {
+			return err
+		}
+		rowsOf[name.Text]++
+		submission := board.Submission{Board: boardName, Score: cell("score"), ID: "import " + strconv.Itoa(rowsOf[name.Text])}
+		scores = append(scores, board.Imported{Reference: "name " + name.Text, Name: name.Text, Submission: submission})
+		if err := checkSpreadsheetNumber(submission.Score, family); err != nil {
+			return err
+		}
+		return boards.Check(g, submission)
+	})
+	if err != nil {
+		return Report{}, fmt.Errorf("nothing was imported:\n%w", err)
+	}
+	report := Report{Players: len(rowsOf)}
+	for chunk := range slices.Chunk(scores, rowsPerCommit) {
+		stored, err := boards.Import(ctx, g.ID, chunk)
+		if err != nil {
+			return report, fmt.Errorf("the import stopped after %d of %d rows, and is safe to run again: %w", report.Rows, len(scores), err)
+		}
+		report.Rows += len(chunk)
+		report.Stored += stored
+	}
+	return report, nil
+}
+
+var (
+	roundedBySpreadsheet = regexp.MustCompile(`^-?\d\.\d+E\+\d+$`)
+	dottedThousands      = regexp.MustCompile(`^-?[1-9]\d{0,2}\.000$`)
+)
+
+// checkSpreadsheetNumber refuses text that is a number, but probably not the one that was meant.
+func checkSpreadsheetNumber(text string, family *game.Family) error {
+	switch {
+	case roundedBySpreadsheet.MatchString(text):
+		return fmt.Errorf("the score %s looks rounded by a spreadsheet; format the column as plain numbers and save it again", text)
+	case family.Decimals == 0 && dottedThousands.MatchString(text):
+		return fmt.Errorf("the point in the score %s could mark thousands or decimals; write the number without it", text)
+	}
+	return nil
+}
