@@ -12,14 +12,16 @@ import (
 // every request that starts afterwards sees the change.
 const lease = 10 * time.Millisecond
 
-var processStart = time.Now()
+// A server with no requests still looks this often, for the sake of those that it holds.
+const idleLook = 250 * time.Millisecond
 
 // feed passes announcements, from this process or another, to those who cache.
 type feed struct {
 	mu          sync.Mutex
 	subscribers []func(subject string)
 	heard       atomic.Int64
-	// trustedUntil is a time since processStart, which no change of the clock moves.
+	opened      time.Time
+	// trustedUntil is a time since opened, which no change of the clock moves.
 	trustedUntil atomic.Int64
 	// publishing keeps an announcement from coming between a commit and its
 	// AfterCommit calls, which would then be laid over newer data.
@@ -34,8 +36,19 @@ func (f *feed) subscribe(changed func(subject string)) {
 
 // CatchUp brings caches up to date with other processes. Call it before each request.
 func (db *DB) CatchUp() error {
-	asked := int64(time.Since(processStart))
+	asked := int64(time.Since(db.feed.opened))
 	return db.pullIf(func() bool { return asked >= db.feed.trustedUntil.Load() })
+}
+
+func (db *DB) followUntil(closed <-chan struct{}) {
+	for ticks := time.Tick(idleLook); ; {
+		select {
+		case <-ticks:
+			_ = db.CatchUp() // the next request meets the same error, and reports it
+		case <-closed:
+			return
+		}
+	}
 }
 
 func (db *DB) catchUpTo(change int64) error {
@@ -52,7 +65,7 @@ func (db *DB) pullIf(isBehind func() bool) error {
 	if !isBehind() {
 		return nil
 	}
-	looked := time.Since(processStart)
+	looked := time.Since(f.opened)
 	type announcement struct {
 		subject string
 		change  int64

@@ -31,6 +31,9 @@ type sqliteFile struct {
 }
 
 func fileIn(folder string) (*sqliteFile, error) {
+	if folder == "" {
+		return nil, errors.New("--data is empty; give it the folder that holds the database")
+	}
 	folder, err := filepath.Abs(folder)
 	return &sqliteFile{path: filepath.Join(folder, fileName), lock: flock.New(filepath.Join(folder, lockName))}, err
 }

@@ -120,9 +120,13 @@ func open(ctx context.Context, options Options, schema fs.FS) (_ *DB, err error)
 	readers := max(4, 2*runtime.GOMAXPROCS(0))
 	db := &DB{file: file, readers: openPool(file.path, readers, readers, readerSettings), scanners: openPool(file.path, 16, 2, readerSettings)}
 	db.reads = &statements{on: db.readers}
+	db.feed.opened = time.Now()
 	db.feed.heard.Store(heard)
-	db.writer, err = startWriter(ctx, db, openPool(file.path, 1, 1, writerSettings))
-	return db, err
+	if db.writer, err = startWriter(ctx, db, openPool(file.path, 1, 1, writerSettings)); err != nil {
+		return nil, err
+	}
+	go db.followUntil(db.writer.drained)
+	return db, nil
 }
 
 func lockOrRefuse(ctx context.Context, file *sqliteFile, fix string) error {
