@@ -97,6 +97,7 @@ func TestImportReadsFilesAsPeopleSaveThem(t *testing.T) {
 	for i, text := range []string{
 		clean,
 		"\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		strings.NewReplacer("\n", "\r", "7", "7.0E+00").Replace(clean),
 		asUTF16("name\tscore\nZoë\t5\nSmith, J\t7\nAl\t5"),
 		"sep=;\nScore; Name ;Rank\n5;Zoë;2\n7.0;Smith, J;1\n\n5; Al\n;;\n",
 	} {
@@ -114,16 +115,17 @@ func TestImportReadsFilesAsPeopleSaveThem(t *testing.T) {
 func TestImportOfABadFileStoresNothing(t *testing.T) {
 	s := apitest.New(t, "[boards.b]")
 	for text, cause := range map[string]string{
-		"":                                  "is empty",
-		"Ada,5\n":                           "names the columns name and score",
-		"name,score,score\nAda,5,6":         `two columns named "score"`,
-		"name,score\nAda,5\nBob,1,200":      "line 3: cell 3 is under no column",
-		"name,score\nAda,5\nBob,\"1,200\"":  `line 3: the score "1,200" is not a number`,
-		"name;score\nAda;5\nBob;1.000":      "line 3: the point",
-		"name,score\nAda,5\nBob,1.2346E+11": "line 3: the score 1.2346E+11 looks rounded",
-		"name,score\nAda,5\nZo\xeb,5":       "line 3: the text is not UTF-8",
-		"name,score\nAda,5\n,5":             "line 3: a name has 1 to 32",
-		"name,score\nAda,5\n\"Bob,5\nCy,1":  "line 3: extraneous or missing",
+		"":                                   "is empty",
+		"Ada,5\n":                            "names the columns name and score",
+		"name,score,score\nAda,5,6":          `two columns named "score"`,
+		"name,score\nAda,5\nBob,1,200":       "line 3: cell 3 is under no column",
+		"name,score\nAda,5\nBob,\"1,200\"":   `line 3: the score "1,200" is not a number`,
+		"name;score\nAda;5\nBob;1.000":       "line 3: the point",
+		"name,score\nAda,5\nBob,1.2346E+11":  "line 3: the score 1.2346E+11 looks rounded",
+		"name,score\nAda,5\nZo\xeb,5":        "line 3: the text is not UTF-8",
+		"name,score\nAda,5\nBob,6\nTotal,11": "line 4: \"Total\" has the sum",
+		"name,score\nAda,5\n,5":              "line 3: a name has 1 to 32",
+		"name,score\nAda,5\n\"Bob,5\nCy,1":   "line 3: extraneous or missing",
 	} {
 		run(t, failed, args("import", "--data", s.Folder, "--game", "g", "--board", "b", write(t, "scores.csv", text)), cause)
 	}

@@ -23,6 +23,8 @@ type sheet struct {
 // openSheet reads the header. Spreadsheets separate with commas, semicolons or
 // tabs as their locale has it, so the one that gives the needed columns is used.
 func openSheet(name string, text []byte, needed ...string) (*sheet, error) {
+	// Excel for Mac ends lines with a lone carriage return.
+	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	var closest []string
 	for _, separator := range ",;\t" {
 		s := &sheet{name: name, reader: csv.NewReader(bytes.NewReader(text))}

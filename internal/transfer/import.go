@@ -11,6 +11,7 @@ import (
 	"github.com/savestone/savestone/internal/board"
 	"github.com/savestone/savestone/internal/game"
 	"github.com/savestone/savestone/internal/names"
+	"github.com/savestone/savestone/internal/number"
 )
 
 // MaxFileBytes is the size limit of a file to import.
@@ -38,6 +39,7 @@ func ImportCSV(ctx context.Context, boards *board.Service, g *game.Game, boardNa
 		return Report{}, err
 	}
 	var scores []board.Imported
+	var sum int64
 	rowsOf := map[string]int{}
 	err = s.each(func(cell row) error {
 		name, err := names.Parse(cell("name"))
@@ -50,6 +52,11 @@ func ImportCSV(ctx context.Context, boards *board.Service, g *game.Game, boardNa
 		if err := checkSpreadsheetNumber(submission.Score, family); err != nil {
 			return err
 		}
+		value, _ := number.Parse(submission.Score, family.Decimals)
+		if len(scores) > 2 && value == sum && totalLabel.MatchString(name.Text) {
+			return fmt.Errorf("%q has the sum of the rows above, so it looks like a spreadsheet's total and not a player; delete the row, or move it to the top", name.Text)
+		}
+		sum += value
 		return boards.Check(g, submission)
 	})
 	if err != nil {
@@ -68,16 +75,19 @@ func ImportCSV(ctx context.Context, boards *board.Service, g *game.Game, boardNa
 }
 
 var (
-	roundedBySpreadsheet = regexp.MustCompile(`^-?\d\.\d+E\+\d+$`)
-	dottedThousands      = regexp.MustCompile(`^-?[1-9]\d{0,2}\.000$`)
+	totalLabel      = regexp.MustCompile(`(?i)^((grand |sub)?totals?|sum):?$`)
+	scientific      = regexp.MustCompile(`^-?\d\.(\d+)E\+(\d+)$`)
+	dottedThousands = regexp.MustCompile(`^-?[1-9]\d{0,2}(\.\d{3})+$`)
 )
 
 // checkSpreadsheetNumber refuses text that is a number, but probably not the one that was meant.
 func checkSpreadsheetNumber(text string, family *game.Family) error {
-	switch {
-	case roundedBySpreadsheet.MatchString(text):
-		return fmt.Errorf("the score %s looks rounded by a spreadsheet; format the column as plain numbers and save it again", text)
-	case family.Decimals == 0 && dottedThousands.MatchString(text):
+	if parts := scientific.FindStringSubmatch(text); parts != nil {
+		if exponent, _ := strconv.Atoi(parts[2]); exponent > len(parts[1]) {
+			return fmt.Errorf("the score %s looks rounded by a spreadsheet; format the column as plain numbers and save it again", text)
+		}
+	}
+	if family.Decimals == 0 && dottedThousands.MatchString(text) {
 		return fmt.Errorf("the point in the score %s could mark thousands or decimals; write the number without it", text)
 	}
 	return nil
