@@ -9,6 +9,7 @@ import (
 	"github.com/savestone/savestone/internal/game"
 	"github.com/savestone/savestone/internal/player"
 	"github.com/savestone/savestone/internal/save"
+	"github.com/savestone/savestone/internal/supporter"
 )
 
 // Reader is the storage that reading accounts needs.
@@ -22,6 +23,7 @@ type Reader interface {
 type Tx interface {
 	board.Tx
 	save.Tx
+	supporter.Tx
 }
 
 // Store opens readers and transactions.
@@ -46,7 +48,7 @@ func New(store Store, games *catalog.Catalog, players *player.Service, boards *b
 
 // Summary is what a phrase brings back.
 type Summary struct {
-	player.Profile
+	player.Player
 	Saves []save.Revision
 }
 
@@ -56,7 +58,7 @@ func summarise(r Reader, row int64) (Summary, error) {
 		return Summary{}, err
 	}
 	saves, err := r.CurrentRevisions(row)
-	return Summary{p.Profile, saves}, err
+	return Summary{p, saves}, err
 }
 
 // Preview shows what Recover would bring back.
@@ -108,6 +110,9 @@ func (s *Service) fold(ctx context.Context, tx Tx, gameID string, from, into pla
 	if err := s.saves.Fold(tx, from.Row, into.Row); err != nil {
 		return err
 	}
+	if err := tx.CopyRedemptions(from.Row, into.Row); err != nil {
+		return err
+	}
 	return s.players.Fold(tx, g.Row, from, into)
 }
 
@@ -138,7 +143,10 @@ type Export struct {
 	Player  player.Player
 	Devices []player.Device
 	Scores  []board.Holding
+	Drift   []board.Drift
 	Slots   []save.Slot
+	// Run fetches the run behind an entry.
+	Run func(board.Entry) ([]byte, error)
 	// Content fetches a revision's bytes, which are too many to hold at once.
 	Content func(save.Revision) ([]byte, error)
 }
@@ -154,6 +162,13 @@ func (s *Service) Export(ctx context.Context, c player.Caller) (e Export, err er
 	}
 	if e.Scores, err = board.HoldingsOf(reader, me); err != nil {
 		return e, err
+	}
+	if e.Drift, err = reader.DriftOf(me); err != nil {
+		return e, err
+	}
+	e.Run = func(entry board.Entry) ([]byte, error) {
+		entry, err := reader.EntryWithRun(entry.Ladder, me)
+		return entry.Run, err
 	}
 	if e.Slots, err = save.SlotsOf(reader, me); err != nil {
 		return e, err

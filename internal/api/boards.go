@@ -19,6 +19,8 @@ type entryJSON struct {
 	Score      jsontext.Value `json:"score"`
 	AchievedAt int64          `json:"achieved_at"`
 	Meta       jsontext.Value `json:"meta,omitzero"`
+	HasRun     bool           `json:"has_run,omitzero"`
+	Held       bool           `json:"held,omitzero"`
 }
 
 type boardJSON struct {
@@ -40,9 +42,10 @@ func getBoard(c *call) (any, error) {
 		return nil, err
 	}
 	entry := func(row board.Row) entryJSON {
-		return entryJSON{row.Rank, row.Position, row.PublicID, orNull(row.Name), scoreToJSON(page.Family, row.Score), row.AchievedAt, row.Meta}
+		return entryJSON{row.Rank, row.Position, row.PublicID, orNull(row.Name), scoreToJSON(page.Family, row.Score), row.AchievedAt, row.Meta, row.HasRun, row.Held}
 	}
 	reply := &boardJSON{Board: q.Board, Period: page.Period, Total: page.Total, Entries: mapped(page.Rows, entry)}
+	reply.Target = optionalScore(page.Family, page.Family.TargetOf(q.Board))
 	if page.Me != nil {
 		reply.Me = new(entry(*page.Me))
 	}
@@ -77,6 +80,22 @@ func (c *call) readBoardQuery() (board.Query, error) {
 	return q, nil
 }
 
+func getRun(c *call) (any, error) {
+	p := c.parameters()
+	name, period, owner := c.r.PathValue("board"), p.text("period"), strings.ToValidUTF8(c.r.PathValue("player"), "?")
+	if p.err != nil {
+		return nil, p.err
+	}
+	replay, err := c.Boards.Replay(c.r.Context(), c.caller, name, period, owner)
+	if err != nil {
+		return nil, err
+	}
+	return map[string]any{
+		"board": name, "period": replay.Period, "player": owner,
+		"score": scoreToJSON(replay.Family, replay.Entry.Score), "run": jsontext.Value(replay.Entry.Run),
+	}, nil
+}
+
 type rankJSON struct {
 	Board  string         `json:"board"`
 	Period string         `json:"period"`
@@ -84,6 +103,7 @@ type rankJSON struct {
 	Rank   int            `json:"rank"`
 	Tied   int            `json:"tied"`
 	Total  int            `json:"total"`
+	Held   bool           `json:"held,omitzero"`
 }
 
 func getRanks(c *call) (any, error) {
@@ -106,6 +126,6 @@ func getRanks(c *call) (any, error) {
 		NextInMS int64      `json:"next_in_ms"`
 		Ranks    []rankJSON `json:"ranks"`
 	}{ranks.Version, ranks.NextIn.Milliseconds(), mapped(ranks.Ranks, func(r board.Rank) rankJSON {
-		return rankJSON{r.Board, r.Period, scoreToJSON(r.Family, r.Score), r.Rank, r.Tied, r.Total}
+		return rankJSON{r.Board, r.Period, scoreToJSON(r.Family, r.Score), r.Rank, r.Tied, r.Total, r.Held}
 	})}, nil
 }

@@ -16,31 +16,41 @@ type exportJSON struct {
 	Format int    `json:"format"`
 	Game   string `json:"game"`
 	meJSON
-	CreatedAt *int64              `json:"created_at"`
-	Devices   []deviceJSON        `json:"devices"`
-	Scores    []holdingJSON       `json:"scores"`
-	Saves     []slotJSON          `json:"saves"`
-	Files     map[string]lazyFile `json:"files"`
+	CreatedAt *int64                  `json:"created_at"`
+	Devices   []deviceJSON            `json:"devices"`
+	Scores    []holdingJSON           `json:"scores"`
+	Drift     []driftJSON             `json:"drift"`
+	Saves     []slotJSON              `json:"saves"`
+	Files     map[string]lazy[[]byte] `json:"files"`
 }
 
 type holdingJSON struct {
-	Board      string         `json:"board"`
-	Period     string         `json:"period"`
-	Score      jsontext.Value `json:"score"`
-	AchievedAt int64          `json:"achieved_at"`
-	Meta       jsontext.Value `json:"meta,omitzero"`
-	IDs        []string       `json:"ids"`
+	Board      string               `json:"board"`
+	Period     string               `json:"period"`
+	Score      jsontext.Value       `json:"score"`
+	AchievedAt int64                `json:"achieved_at"`
+	Meta       jsontext.Value       `json:"meta,omitzero"`
+	IDs        []string             `json:"ids"`
+	Held       bool                 `json:"held"`
+	Run        lazy[jsontext.Value] `json:"run"`
 }
 
-// lazyFile fetches a save only as it is written, so an export holds one at a time.
-type lazyFile struct{ fetch func() ([]byte, error) }
+type driftJSON struct {
+	Board   string         `json:"board"`
+	Claimed jsontext.Value `json:"claimed"`
+	Scored  jsontext.Value `json:"scored"`
+	At      int64          `json:"at"`
+}
 
-func (f lazyFile) MarshalJSONTo(encoder *jsontext.Encoder) error {
-	content, err := f.fetch()
+// lazy fetches a save or a run only as it is written, so an export holds one at a time.
+type lazy[T ~[]byte] struct{ fetch func() ([]byte, error) }
+
+func (l lazy[T]) MarshalJSONTo(encoder *jsontext.Encoder) error {
+	content, err := l.fetch()
 	if err != nil {
 		return err
 	}
-	return json.MarshalEncode(encoder, content)
+	return json.MarshalEncode(encoder, T(content))
 }
 
 func getExport(c *call) (any, error) {
@@ -53,16 +63,21 @@ func getExport(c *call) (any, error) {
 		Devices: mapped(e.Devices, c.deviceToJSON),
 		Scores: mapped(e.Scores, func(h board.Holding) holdingJSON {
 			score := scoreToJSON(e.Game.Families[h.Ladder.Family], h.Entry.Score)
-			return holdingJSON{h.Ladder.Board, h.Ladder.Period, score, h.Entry.AchievedAt, h.Entry.Meta, h.ScoreIDs}
+			run := lazy[jsontext.Value]{func() ([]byte, error) { return e.Run(h.Entry) }}
+			return holdingJSON{h.Ladder.Board, h.Ladder.Period, score, h.Entry.AchievedAt, h.Entry.Meta, h.ScoreIDs, h.Ladder.Held, run}
+		}),
+		Drift: mapped(e.Drift, func(d board.Drift) driftJSON {
+			family := e.Game.Families[d.Family]
+			return driftJSON{d.Board, scoreToJSON(family, d.Claimed), scoreToJSON(family, d.Scored), d.At}
 		}),
 		Saves: mapped(e.Slots, slotToJSON),
-		Files: map[string]lazyFile{},
+		Files: map[string]lazy[[]byte]{},
 	}
 	var bytes int64
 	for _, slot := range e.Slots {
 		for _, revision := range append([]save.Revision{*slot.Current}, slot.History...) {
 			if !revision.Deleted() {
-				reply.Files[revision.Hash] = lazyFile{func() ([]byte, error) { return e.Content(revision) }}
+				reply.Files[revision.Hash] = lazy[[]byte]{func() ([]byte, error) { return e.Content(revision) }}
 				bytes += revision.Size
 			}
 		}

@@ -16,7 +16,7 @@ type meJSON struct {
 }
 
 func meToJSON(me player.Player) meJSON {
-	return meJSON{Player: orNull(me.PublicID), Name: orNull(me.Name), HasPhrase: me.PhraseHash != nil}
+	return meJSON{Player: orNull(me.PublicID), Name: orNull(me.Name), HasPhrase: me.PhraseHash != nil, Entitlements: me.Entitlements}
 }
 
 func replyWithMe(me player.Player, err error) (any, error) { return meToJSON(me), err }
@@ -34,6 +34,19 @@ func putName(c *call) (any, error) {
 		return nil, errMissing("name")
 	}
 	return replyWithMe(c.Players.SetName(c.r.Context(), c.caller, *request.Name))
+}
+
+func postEntitlement(c *call) (any, error) {
+	var request struct {
+		Key *string `json:"key"`
+	}
+	if err := c.readJSON(maxSmallBody, &request); err != nil {
+		return nil, err
+	}
+	if request.Key == nil {
+		return nil, errMissing("key")
+	}
+	return replyWithMe(c.Supporters.Redeem(c.r.Context(), c.caller, *request.Key))
 }
 
 type phraseRequest struct {
@@ -77,10 +90,11 @@ func (c *call) recovery(step func(context.Context, player.Caller, string) (accou
 	}
 	summary, err := step(c.r.Context(), c.caller, *request.Phrase)
 	return struct {
-		Player string        `json:"player"`
-		Name   *string       `json:"name"`
-		Saves  []currentJSON `json:"saves"`
-	}{summary.PublicID, orNull(summary.Name), mapped(summary.Saves, currentToJSON)}, err
+		Player       string        `json:"player"`
+		Name         *string       `json:"name"`
+		Entitlements []string      `json:"entitlements"`
+		Saves        []currentJSON `json:"saves"`
+	}{summary.PublicID, orNull(summary.Name), summary.Entitlements, mapped(summary.Saves, currentToJSON)}, err
 }
 
 func deleteMe(c *call) (any, error) {

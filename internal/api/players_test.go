@@ -3,6 +3,8 @@ package api_test
 import (
 	"fmt"
 	"net/netip"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -79,7 +81,7 @@ func TestRecoveryFoldsInAPlayerWithNoPhrase(t *testing.T) {
 	old.Do("PUT saves/shared?version=old:1", "same bytes")
 	phrase := old.TurnOnRecovery()
 	s.Advance(time.Hour)
-	fresh.Submit(`{"board":"arcade","score":20}`, `{"board":"lap","score":60}`, `{"board":"coins","score":7,"id":"b"}`, `{"board":"mood","score":2}`, `{"board":"stage.1","score":3}`)
+	fresh.Submit(`{"board":"arcade","score":20}`, `{"board":"lap","score":60}`, `{"board":"coins","score":7,"id":"b"}`, `{"board":"coins","score":5,"id":"a"}`, `{"board":"mood","score":2}`, `{"board":"stage.1","score":3}`)
 	fresh.Do("PUT me/name", `{"name":"Newcomer"}`)
 	justStarted := fresh.Do("PUT saves/main?version=fresh:1", "just started").Text("current.hash")
 	onlyHere := fresh.Do("PUT saves/extra?version=fresh:1", "same bytes").Text("current.hash")
@@ -152,6 +154,11 @@ func TestExportAndErasure(t *testing.T) {
 		other.Do("POST recovery", phrase).Refused(404, "phrase_unknown")
 		other.Do("PUT me/name", `{"name":"Ada"}`).Has(`{}`)
 		s.Restart()
+	}
+	other.Do("DELETE me")
+	s.Restart()
+	if file, err := os.ReadFile(filepath.Join(s.Folder, "savestone.db")); err != nil || strings.Contains(string(file), "hello") {
+		t.Errorf("the erased save is still in the file, or: %v", err)
 	}
 	unseen := s.Device("unseen")
 	unseen.Do("DELETE me").Has(`{"erased":true}`)

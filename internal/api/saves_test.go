@@ -149,13 +149,19 @@ func TestQuotaEvictsHistoryAndNothingElse(t *testing.T) {
 		d.Do(fmt.Sprint("PUT saves/main?version=a:", n+1), content(letter)).Has(`{"status":"stored"}`)
 	}
 	wantKept(t, d, true, content("a"), content("d"), content("e"))
-	d.Do("PUT saves/main?version=x:1", content("x")).Refused(409, "save_conflict")
-	d.Do("PUT saves/main?version=y:1", content("y")).Refused(409, "save_conflict")
+	for _, writer := range []string{"w", "x", "y"} {
+		d.Do("PUT saves/main?version="+writer+":1", content(writer)).Refused(409, "save_conflict")
+	}
 	d.Do("PUT saves/main?version=z:1", content("z")).Refused(413, "quota_exceeded")
-	wantKept(t, d, true, content("e"), content("x"), content("y"))
 	wantKept(t, d, false, content("z"))
+	for n, letter := range []string{"f", "g", "h", "i"} {
+		d.Do(fmt.Sprint("PUT saves/main?version=a:5,z:", n+2), content(letter)).Has(`{"status":"stored"}`)
+	}
+	wantKept(t, d, true, content("e"), content("w"), content("x"), content("y"), content("i"))
 	wantBytes(t, d, "second", hashOf(content("s")), content("s"))
 
+	s.Apply("g", "[saves]\nmax_bytes = 10\nquota_bytes = 20")
+	d.Do("PUT saves/third?version=a:1", "t").Refused(413, "quota_exceeded")
 	s.Apply("g", "[saves]\nmax_slots = 2")
 	d.Do("PUT saves/third?version=a:1", "t").Refused(413, "quota_exceeded")
 	d.Do("DELETE saves/second?version=a:2").Has(`{"status":"stored"}`)
@@ -179,6 +185,25 @@ func TestVersionsStayShortAndKeepTheirMeaning(t *testing.T) {
 	}
 	d.Do("PUT saves/main?version="+version+",w3:1", "covered already").Refused(409, "save_conflict")
 	d.Do("PUT saves/main?version="+version+",w3:2", "a new save").Has(`{"status":"stored"}`)
+}
+
+func TestALongVersionSentAgainNeedsNoNewAlias(t *testing.T) {
+	d, long := apitest.New(t, "").Device("a"), "PUT saves/main?version="
+	for n := range 64 {
+		long += fmt.Sprintf("w%d:1,", n)
+	}
+	first := d.Do(long+"me:1", "one").Text("current.version")
+	d.Do(long+"me:2", "two").Has(`{"status":"stored","current":{"version":%q}}`, strings.Replace(first, "me:1", "me:2", 1))
+}
+
+func TestFoldedSavesPushNoneOfThePlayersOwnOut(t *testing.T) {
+	s := apitest.New(t, "")
+	owner, wiped := s.Device("owner"), s.Device("wiped")
+	autosave(owner, "a", 1, 6)
+	autosave(wiped, "b", 101, 112)
+	wiped.Do("POST recovery", owner.TurnOnRecovery()).Has(`{}`)
+	autosave(wiped, "a:6,c", 7, 8)
+	wantKept(t, wiped, true, "auto 2", "auto 6", "auto 112")
 }
 
 func TestSavesAreCompressedAtRest(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"github.com/savestone/savestone/internal/board"
 	"github.com/savestone/savestone/internal/fault"
 	"github.com/savestone/savestone/internal/game"
+	"github.com/savestone/savestone/internal/scoring"
 )
 
 const maxScoresBody = 4 << 20
@@ -50,6 +51,7 @@ func readSubmission(raw jsontext.Value) (board.Submission, error) {
 		ID         string         `json:"id"`
 		AchievedAt jsontext.Value `json:"achieved_at"`
 		Meta       jsontext.Value `json:"meta"`
+		Run        jsontext.Value `json:"run"`
 	}
 	err := json.Unmarshal(raw, &item)
 	submission := board.Submission{Board: item.Board, Score: numberText(item.Score), ID: item.ID}
@@ -58,8 +60,15 @@ func readSubmission(raw jsontext.Value) (board.Submission, error) {
 		return submission, explainRead(err)
 	case item.Board == "":
 		return submission, errMissing("board")
-	case isAbsent(item.Score):
+	case isAbsent(item.Score) && isAbsent(item.Run):
 		return submission, errMissing("score")
+	case isAbsent(item.Score):
+		submission.Score = ""
+	}
+	if !isAbsent(item.Run) {
+		if submission.Run, err = scoring.ParseRun(item.Run); err != nil {
+			return submission, err
+		}
 	}
 	if !isAbsent(item.AchievedAt) {
 		achievedAt, err := parseInteger("achieved_at", numberText(item.AchievedAt))
@@ -83,6 +92,7 @@ type resultJSON struct {
 	Rank   *int           `json:"rank"`
 	Tied   *int           `json:"tied"`
 	Total  *int           `json:"total"`
+	Drift  jsontext.Value `json:"drift,omitzero"`
 	Error  *errorJSON     `json:"error,omitzero"`
 }
 
@@ -114,5 +124,11 @@ func (c *call) resultToJSON(r board.Result) resultJSON {
 		c.log(r.Refusal, nil, "board", fault.Quote(r.Board))
 		return resultJSON{Board: r.Board, Status: r.Status, Error: errorToJSON(r.Refusal)}
 	}
-	return resultJSON{Board: r.Board, Period: &r.Period, Status: r.Status, Score: scoreToJSON(r.Family, r.Score), Rank: &r.Rank, Tied: &r.Tied, Total: &r.Total}
+	if (r.Drift != 0 || r.Status == board.Held) && c.refusalsLogged.Allow() {
+		c.Log.Warn("a score needs a look; run `savestone drift` or `savestone review list`", "game", c.caller.Game.ID, "board", r.Board, "status", r.Status, "drift", r.Family.FormatScore(r.Drift))
+	}
+	return resultJSON{
+		Board: r.Board, Period: &r.Period, Status: r.Status, Score: scoreToJSON(r.Family, r.Score), Rank: &r.Rank, Tied: &r.Tied, Total: &r.Total,
+		Drift: optionalScore(r.Family, orNull(r.Drift)),
+	}
 }

@@ -12,18 +12,20 @@ import (
 	"github.com/savestone/savestone/internal/rank"
 	"github.com/savestone/savestone/internal/save"
 	"github.com/savestone/savestone/internal/store"
+	"github.com/savestone/savestone/internal/supporter"
 	"github.com/savestone/savestone/internal/watch"
 )
 
 // App is every service, on one open database.
 type App struct {
-	DB       *store.DB
-	Now      func() time.Time
-	Games    *catalog.Catalog
-	Players  *player.Service
-	Boards   *board.Service
-	Saves    *save.Service
-	Accounts *account.Service
+	DB         *store.DB
+	Now        func() time.Time
+	Games      *catalog.Catalog
+	Players    *player.Service
+	Boards     *board.Service
+	Saves      *save.Service
+	Supporters *supporter.Service
+	Accounts   *account.Service
 }
 
 // Options says how to open an App.
@@ -44,6 +46,7 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	a := &App{DB: db, Now: now, Games: catalog.New(db.Catalog(), now), Players: player.New(db.Players(), hub, now)}
 	a.Boards = board.New(db.Boards(), rank.NewMemory(db.ScanLadder, options.RankMemory), a.Games, a.Players, hub, now)
 	a.Saves = save.New(db.Saves(), a.Players, now)
+	a.Supporters = supporter.New(db.Supporters(), a.Players, now)
 	a.Accounts = account.New(db.Accounts(), a.Games, a.Players, a.Boards, a.Saves)
 	return a, nil
 }

@@ -22,6 +22,8 @@ const ladderCacheSize = 100_000
 type Ladder struct {
 	Row, BoardRow         int64
 	Family, Board, Period string
+	// Held is true of the ladder beside the public one, on which scores wait for review.
+	Held bool
 }
 
 // Entry is a player's score on a ladder.
@@ -33,23 +35,31 @@ type Entry struct {
 	AchievedAt int64
 	// Meta is the game's own JSON, or nil.
 	Meta []byte
+	// HasRun says whether a run is stored. Run is the one to store, and is read only by EntryWithRun.
+	HasRun bool
+	Run    []byte
 }
 
 // Receipt records that a score with an id has been counted.
 type Receipt struct {
-	ID     string
-	Ladder int64
+	ID                      string
+	BoardRow, Ladder, Score int64
 }
 
 // Reader is the storage that reading boards needs.
 type Reader interface {
-	Ladder(game int64, board, period string) (ladder Ladder, found bool, err error)
+	Ladder(game int64, board, period string, held bool) (ladder Ladder, found bool, err error)
 	Ladders(rows []int64) (map[int64]Ladder, error)
+	LaddersOfGame(game int64) ([]Ladder, error)
 	LaddersOf(player int64) ([]int64, error)
 	Entry(ladder, player int64) (entry Entry, found bool, err error)
+	EntryWithRun(ladder, player int64) (Entry, error)
+	EntriesOn(ladder int64) ([]Entry, error)
 	Entries(ladder int64, players []int64) ([]Entry, error)
 	EntriesOf(player int64) ([]Entry, error)
 	ReceiptsOf(player int64) ([]Receipt, error)
+	DriftByBoard(game int64) ([]DriftSummary, error)
+	DriftOf(player int64) ([]Drift, error)
 }
 
 // Tx is the storage that changing boards needs.
@@ -60,13 +70,17 @@ type Tx interface {
 	BoardRow(game int64, board string) (int64, error)
 	CountBoards(game int64, family string) (int64, error)
 	AddBoard(game int64, family, board string) (int64, error)
-	AddLadder(boardRow int64, period string) (int64, error)
+	AddLadder(ladder Ladder) (int64, error)
 	PutEntry(entry Entry) error
-	DeleteEntry(ladder, player int64) error
+	DeleteEntry(entry Entry) error
 	// CountedIn returns the ladder in which a score's id was counted, or 0.
 	CountedIn(player, boardRow int64, id string) (ladder int64, err error)
-	AddReceipt(player, boardRow int64, receipt Receipt) error
-	CopyReceipts(from, into int64) error
+	AddReceipt(player int64, receipt Receipt) error
+	PutDrift(player, boardRow int64, drift Drift) error
+	Bans(player, ladder int64) ([]Ban, error)
+	AddBan(player int64, ban Ban) error
+	// CopyScoreRecords gives one player's receipts and bans to another.
+	CopyScoreRecords(from, into int64) error
 	// NextSeq returns a number higher than any that it has returned before.
 	NextSeq() int64
 	Announce(subject string) error
@@ -106,6 +120,7 @@ type Service struct {
 type ladderName struct {
 	game          int64
 	board, period string
+	held          bool
 }
 
 // New returns a Service.
@@ -137,7 +152,7 @@ func (s *Service) announced(subject string) {
 // ladder finds a ladder that has been committed.
 func (s *Service) ladder(ctx context.Context, name ladderName) (Ladder, bool, error) {
 	return s.laddersByName.Get(name, func() (Ladder, bool, error) {
-		return s.store.Read(ctx).Ladder(name.game, name.board, name.period)
+		return s.store.Read(ctx).Ladder(name.game, name.board, name.period, name.held)
 	})
 }
 
@@ -145,21 +160,30 @@ func indexed(ladder int64, family *game.Family) rank.Ladder {
 	return rank.Ladder{ID: ladder, HighestIsBest: family.Order == game.Descending}
 }
 
-// IndexRow is an entry as the index holds it. Its note packs the time with
-// whether there is meta, so that most pages need no query.
-func IndexRow(player, score, seq, achievedAt int64, hasMeta bool) rank.Row {
-	row := rank.Row{Player: player, Score: score, Seq: seq, Note: achievedAt << 1}
+// The low bits of a note. The rest is the time, so that most pages need no query.
+const (
+	noteHasMeta = 1 << iota
+	noteHasRun
+	noteBits = iota
+)
+
+// IndexRow is an entry as the index holds it.
+func IndexRow(e Entry, hasMeta bool) rank.Row {
+	row := rank.Row{Player: e.Player, Score: e.Score, Seq: e.Seq, Note: e.AchievedAt << noteBits}
 	if hasMeta {
-		row.Note |= 1
+		row.Note |= noteHasMeta
+	}
+	if e.HasRun {
+		row.Note |= noteHasRun
 	}
 	return row
 }
 
-func unpackNote(row rank.Row) (achievedAt int64, hasMeta bool) { return row.Note >> 1, row.Note&1 == 1 }
-
 func (s *Service) putEntry(tx Tx, e Entry) error {
 	tx.AfterCommit(func() {
-		s.index.Put(e.Ladder, IndexRow(e.Player, e.Score, e.Seq, e.AchievedAt, e.Meta != nil))
+		indexed := e
+		indexed.HasRun = e.Run != nil
+		s.index.Put(e.Ladder, IndexRow(indexed, e.Meta != nil))
 		s.wakeWatchers(e)
 	})
 	return tx.PutEntry(e)
@@ -170,5 +194,5 @@ func (s *Service) deleteEntry(tx Tx, e Entry) error {
 		s.index.Remove(e.Ladder, e.Player)
 		s.wakeWatchers(e)
 	})
-	return tx.DeleteEntry(e.Ladder, e.Player)
+	return tx.DeleteEntry(e)
 }

@@ -49,24 +49,63 @@ func (s *Service) Fold(tx Tx, g *game.Game, from, into int64) error {
 	if err != nil {
 		return err
 	}
+	twice, err := countedTwice(tx, from, into)
+	if err != nil {
+		return err
+	}
 	for _, holding := range holdings {
-		merged := holding.Entry
-		if err := s.deleteEntry(tx, merged); err != nil {
-			return err
+		family := g.Families[holding.Ladder.Family]
+		if family.Keep == game.Sum {
+			holding.Entry.Score -= twice[holding.Ladder.Row]
 		}
-		own, found, err := tx.Entry(merged.Ladder, into)
-		if err != nil {
-			return err
-		}
-		if found {
-			merged = merge(g.Families[holding.Ladder.Family], own, merged, tx.NextSeq())
-		}
-		merged.Player = into
-		if err := s.putEntry(tx, merged); err != nil {
+		if err := s.move(tx, family, holding.Entry, holding.Ladder.Row, into); err != nil {
 			return err
 		}
 	}
-	return tx.CopyReceipts(from, into)
+	return tx.CopyScoreRecords(from, into)
+}
+
+// countedTwice adds up, for each of from's ladders, the scores that into has
+// too, as when a queue is sent again under a new key.
+func countedTwice(r Reader, from, into int64) (map[int64]int64, error) {
+	theirs, err := r.ReceiptsOf(into)
+	if err != nil {
+		return nil, err
+	}
+	known := map[Receipt]bool{}
+	for _, receipt := range theirs {
+		receipt.Ladder = 0
+		known[receipt] = true
+	}
+	mine, err := r.ReceiptsOf(from)
+	twice := map[int64]int64{}
+	for _, receipt := range mine {
+		if known[Receipt{ID: receipt.ID, BoardRow: receipt.BoardRow, Score: receipt.Score}] {
+			twice[receipt.Ladder] += receipt.Score
+		}
+	}
+	return twice, err
+}
+
+// move takes an entry to another ladder or player, and merges it with the one there.
+func (s *Service) move(tx Tx, family *game.Family, entry Entry, ladder, player int64) error {
+	moved, err := tx.EntryWithRun(entry.Ladder, entry.Player)
+	if err != nil {
+		return err
+	}
+	moved.Score = entry.Score
+	if err := s.deleteEntry(tx, moved); err != nil {
+		return err
+	}
+	there, err := tx.EntryWithRun(ladder, player)
+	if err != nil {
+		return err
+	}
+	if there.Seq != 0 {
+		moved = merge(family, there, moved, tx.NextSeq())
+	}
+	moved.Ladder, moved.Player, moved.HasRun = ladder, player, there.HasRun
+	return s.putEntry(tx, moved)
 }
 
 func merge(family *game.Family, a, b Entry, seq int64) Entry {

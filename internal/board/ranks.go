@@ -33,6 +33,7 @@ type Rank struct {
 	Board, Period string
 	Family        *game.Family
 	rank.Standing
+	Held bool
 }
 
 // Ranks is where a player stands on every board that they are on.
@@ -141,21 +142,33 @@ func (s *Service) ranksNow(ctx context.Context, c player.Caller, onlyFamily stri
 		if ladder.Period != period.ID {
 			continue
 		}
-		standing, found, err := s.index.Standing(ctx, indexed(ladder.Row, family), me)
-		if err != nil {
+		if err := s.addRank(ctx, &ranks, g, ladder, me); err != nil {
 			return Ranks{}, err
 		}
-		if found {
-			ranks.Ranks = append(ranks.Ranks, Rank{ladder.Board, ladder.Period, family, standing})
-		}
-		ranks.topics = append(ranks.topics, ladderTopic(ladder.Row))
 		if !period.End.IsZero() && (ranks.validUntil.IsZero() || period.End.Before(ranks.validUntil)) {
 			ranks.validUntil = period.End
 		}
 	}
-	slices.SortFunc(ranks.Ranks, func(a, b Rank) int { return strings.Compare(a.Board, b.Board) })
+	// A held score comes after the public one that it stands in for.
+	slices.Reverse(ranks.Ranks)
+	slices.SortStableFunc(ranks.Ranks, func(a, b Rank) int { return strings.Compare(a.Board, b.Board) })
+	ranks.Ranks = slices.CompactFunc(ranks.Ranks, func(a, b Rank) bool { return a.Board == b.Board })
 	ranks.Version = versionOf(ranks.Ranks)
 	return ranks, nil
+}
+
+func (s *Service) addRank(ctx context.Context, ranks *Ranks, g *game.Game, ladder Ladder, me int64) (err error) {
+	r, found := Rank{Board: ladder.Board, Period: ladder.Period, Family: g.Families[ladder.Family], Held: ladder.Held}, false
+	if !ladder.Held {
+		r.Standing, found, err = s.index.Standing(ctx, indexed(ladder.Row, r.Family), me)
+	} else if ladder, _, err = s.ladder(ctx, ladderName{g.Row, ladder.Board, ladder.Period, false}); err == nil && r.Family.HoldMargin != nil {
+		_, r.Standing, found, err = s.heldStanding(ctx, g, ladder, me)
+	}
+	if found {
+		ranks.Ranks = append(ranks.Ranks, r)
+	}
+	ranks.topics = append(ranks.topics, ladderTopic(ladder.Row))
+	return err
 }
 
 // laddersOf lists a player's ladders, of any period, on boards that the game file has now.
@@ -181,7 +194,7 @@ func (s *Service) laddersOf(ctx context.Context, g *game.Game, me int64, onlyFam
 func versionOf(ranks []Rank) string {
 	var content []byte
 	for _, r := range ranks {
-		content = append(content, r.Board+" "+r.Period+" "...)
+		content = append(content, r.Board+" "+r.Period+" "+strconv.FormatBool(r.Held)...)
 		content = binary.AppendVarint(binary.AppendVarint(content, r.Score), int64(r.Rank))
 	}
 	hash := fnv.New64a()

@@ -2,6 +2,7 @@ package board
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/savestone/savestone/internal/fault"
@@ -33,6 +34,7 @@ type Row struct {
 	player.Profile
 	Score, AchievedAt int64
 	Meta              []byte
+	HasRun, Held      bool
 }
 
 // Page is part of a board, and the caller's own row if they have one.
@@ -67,6 +69,11 @@ func (s *Service) Read(ctx context.Context, c player.Caller, q Query) (Page, err
 		}
 		query.Players = append([]int64{}, listed...)
 	}
+	if family.HoldMargin != nil && me != 0 {
+		if page.Me, err = s.heldRow(ctx, c.Game, ladder, &query); err != nil {
+			return Page{}, err
+		}
+	}
 	ranked, err := s.index.Read(ctx, indexed(ladder.Row, family), query)
 	if err != nil {
 		return Page{}, err
@@ -83,7 +90,26 @@ func (s *Service) Read(ctx context.Context, c player.Caller, q Query) (Page, err
 	if ranked.Viewer != nil {
 		page.Me = &rows[shown]
 	}
+	// A player who was erased since the index was read has no profile.
+	page.Rows = slices.DeleteFunc(page.Rows, func(row Row) bool { return row.PublicID == "" })
 	return page, nil
+}
+
+// heldRow returns the viewer's held score, if they have one, and then turns the query to where it would stand.
+func (s *Service) heldRow(ctx context.Context, g *game.Game, ladder Ladder, q *rank.Query) (*Row, error) {
+	entry, standing, found, err := s.heldStanding(ctx, g, ladder, q.Viewer)
+	if !found || err != nil {
+		return nil, err
+	}
+	profiles, err := s.profilesOf(ctx, []Entry{entry})
+	if err != nil {
+		return nil, err
+	}
+	position := standing.Rank + standing.Tied - 1
+	if q.Viewer = 0; q.Around {
+		q.Offset = max(0, min(position-1-q.Limit/2, standing.Total-1-q.Limit))
+	}
+	return &Row{Rank: standing.Rank, Position: position, Profile: profiles[0], Score: entry.Score, AchievedAt: entry.AchievedAt, Meta: entry.Meta, Held: true}, nil
 }
 
 // ladderToRead returns a ladder with no row for a period that has no scores.
@@ -97,7 +123,7 @@ func (s *Service) ladderToRead(ctx context.Context, g *game.Game, family *game.F
 	case period == "previous" && !current.Start.IsZero():
 		period = family.PeriodAt(current.Start.Add(-time.Millisecond)).ID
 	}
-	ladder, found, err := s.ladder(ctx, ladderName{g.Row, q.Board, period})
+	ladder, found, err := s.ladder(ctx, ladderName{g.Row, q.Board, period, false})
 	if found || err != nil {
 		return ladder, err
 	}
@@ -113,7 +139,7 @@ func (s *Service) describe(ctx context.Context, ladder int64, ranked []rank.Rank
 	var withMeta []int64
 	for i, r := range ranked {
 		players[i] = r.Player
-		if _, hasMeta := unpackNote(r.Row); hasMeta {
+		if r.Note&noteHasMeta != 0 {
 			withMeta = append(withMeta, r.Player)
 		}
 	}
@@ -133,8 +159,7 @@ func (s *Service) describe(ctx context.Context, ladder int64, ranked []rank.Rank
 	}
 	rows := make([]Row, len(ranked))
 	for i, r := range ranked {
-		achievedAt, _ := unpackNote(r.Row)
-		rows[i] = Row{Rank: r.Rank, Position: r.Position, Profile: profiles[i], Score: r.Score, AchievedAt: achievedAt}
+		rows[i] = Row{Rank: r.Rank, Position: r.Position, Profile: profiles[i], Score: r.Score, AchievedAt: r.Note >> noteBits, HasRun: r.Note&noteHasRun != 0}
 		// A score that landed since the index was read must not lend this one its meta.
 		if entry := stored[r.Player]; entry.Seq == r.Seq {
 			rows[i].Meta = entry.Meta

@@ -10,6 +10,7 @@ import (
 	"github.com/savestone/savestone/internal/game"
 	"github.com/savestone/savestone/internal/player"
 	"github.com/savestone/savestone/internal/rank"
+	"github.com/savestone/savestone/internal/scoring"
 )
 
 // The limits of one submit.
@@ -22,11 +23,14 @@ const (
 // Submission is one score as a game sends it.
 type Submission struct {
 	Board string
-	// Score is decimal text, because only the board knows its precision.
+	// Score is decimal text, because only the board knows its precision. With a Run, it may be empty.
 	Score      string
+	Run        *scoring.Run
 	ID         string
 	AchievedAt *int64
 	Meta       []byte
+	// Trusted is true of what the operator imports, which needs no run and no review.
+	Trusted bool
 	// Unreadable is why the transport could not read this item, if it could not.
 	Unreadable error
 }
@@ -38,6 +42,7 @@ type Status string
 const (
 	Stored   Status = "stored"
 	Kept     Status = "kept"
+	Held     Status = "held"
 	Rejected Status = "rejected"
 )
 
@@ -47,6 +52,8 @@ type Result struct {
 	Board, Period string
 	Family        *game.Family
 	rank.Standing
+	// Drift is the score that was claimed, less the one that its run is worth.
+	Drift   int64
 	Refusal *fault.Error
 
 	ladder int64
@@ -57,7 +64,9 @@ type score struct {
 	Submission
 	family *game.Family
 	period game.Period
-	value  int64
+	// value is the claimed score, unless it was scoredHere from a run.
+	value, claimed int64
+	scoredHere     bool
 	// achievedAt is the server's time unless dated, which is when the device gave a time that has passed.
 	achievedAt int64
 	dated      bool
@@ -122,6 +131,27 @@ func check(g *game.Game, submission Submission, now time.Time) (sc score, err er
 		sc.achievedAt, sc.dated = *sc.AchievedAt, true
 	}
 	sc.period = sc.family.PeriodAt(time.UnixMilli(sc.achievedAt))
-	sc.value, err = sc.family.ParseScore(sc.Score)
+	err = sc.findValue()
 	return sc, err
+}
+
+func (sc *score) findValue() (err error) {
+	rule := sc.family.Scoring
+	switch {
+	case sc.Run == nil && rule != nil && rule.RequireRun && !sc.Trusted:
+		return fault.New(fault.RunRequired, "board %q takes only scores that it works out itself; send the run", sc.Board)
+	case sc.Run == nil || rule == nil && sc.Score != "":
+		sc.value, err = sc.family.ParseScore(sc.Score)
+		sc.claimed = sc.value
+		return err
+	}
+	_, sc.value, err = sc.family.ScoreRun(sc.Board, sc.Run)
+	sc.claimed, sc.scoredHere = sc.value, true
+	// A claim that cannot be read must not cost the player their run.
+	if claim, isNumber := scoring.Number([]byte(sc.Score)); isNumber {
+		if units, tooLarge := sc.family.Units(claim); tooLarge == nil {
+			sc.claimed = units
+		}
+	}
+	return err
 }

@@ -25,7 +25,7 @@ func (w scoreWriter) submit(ctx context.Context, submission Submission) (Result,
 	if err != nil {
 		return Result{}, err
 	}
-	ladder, err := w.findLadder(ctx, sc)
+	ladder, err := w.findLadder(ctx, sc, false)
 	if err != nil {
 		return Result{}, err
 	}
@@ -38,52 +38,84 @@ func (w scoreWriter) submit(ctx context.Context, submission Submission) (Result,
 	if err := sc.family.CheckOpen(sc.period, sc.now); err != nil {
 		return Result{}, err
 	}
-	old, isEntered, err := w.tx.Entry(ladder.Row, *w.player)
+	result, err := w.place(ctx, sc, &ladder)
+	if err == nil && needsReceipt {
+		err = w.tx.AddReceipt(*w.player, Receipt{sc.ID, ladder.BoardRow, ladder.Row, sc.value})
+	}
+	if err == nil && sc.claimed != sc.value {
+		result.Drift = sc.claimed - sc.value
+		err = w.tx.PutDrift(*w.player, ladder.BoardRow, Drift{Claimed: sc.claimed, Scored: sc.value, At: sc.achievedAt})
+	}
+	return result, err
+}
+
+// place applies a score to the player's entry, or holds it for review.
+func (w scoreWriter) place(ctx context.Context, sc score, ladder *Ladder) (Result, error) {
+	old, entry, changes, err := w.entryAfter(sc, *ladder)
+	if err != nil || !changes {
+		return sc.result(Kept, *ladder, old.Score), err
+	}
+	if sc.family.Scoring != nil || sc.family.HoldMargin != nil {
+		bans, err := w.tx.Bans(*w.player, ladder.Row)
+		if err != nil {
+			return Result{}, err
+		}
+		if err := sc.checkBans(bans); err != nil {
+			return Result{}, err
+		}
+	}
+	if err := w.enter(sc, ladder); err != nil {
+		return Result{}, err
+	}
+	if sc.Trusted || !sc.family.Holds(sc.Board, sc.value) {
+		return sc.result(Stored, *ladder, entry.Score), w.put(*ladder, old, entry)
+	}
+	held, err := w.findLadder(ctx, sc, true)
 	if err != nil {
 		return Result{}, err
 	}
-	value, changes := sc.value, true
-	if isEntered {
-		if value, changes, err = sc.applyTo(old); err != nil {
-			return Result{}, err
-		}
-	} else if err := w.enter(sc, &ladder); err != nil {
+	if old, entry, changes, err = w.entryAfter(sc, held); err != nil || !changes {
+		return sc.result(Held, *ladder, old.Score), err
+	}
+	if err := w.enter(sc, &held); err != nil {
 		return Result{}, err
 	}
-	if needsReceipt {
-		if err := w.tx.AddReceipt(*w.player, ladder.BoardRow, Receipt{sc.ID, ladder.Row}); err != nil {
-			return Result{}, err
-		}
-	}
-	if !changes {
-		return sc.result(Kept, ladder, old.Score), nil
-	}
-	entry := Entry{Ladder: ladder.Row, Player: *w.player, Score: value, Seq: old.Seq, AchievedAt: sc.achievedAt, Meta: sc.Meta}
-	if !isEntered || value != old.Score {
-		entry.Seq = w.tx.NextSeq()
-	}
-	if sc.family.Keep == game.Sum {
-		entry.AchievedAt = max(entry.AchievedAt, old.AchievedAt)
-	}
-	return sc.result(Stored, ladder, value), w.putEntry(w.tx, entry)
+	return sc.result(Held, *ladder, entry.Score), w.put(held, old, entry)
 }
 
-// applyTo returns an entry's score after this one, and whether the entry changes at all.
-func (sc score) applyTo(old Entry) (value int64, changes bool, err error) {
+// entryAfter returns the player's entry on a ladder as it is, and as the score would leave it.
+func (w scoreWriter) entryAfter(sc score, ladder Ladder) (old, next Entry, changes bool, err error) {
+	next = Entry{Score: sc.value, AchievedAt: sc.achievedAt, Meta: sc.Meta}
+	// No one run stands behind a sum.
+	if sc.Run != nil && sc.family.Keep != game.Sum {
+		next.Run = sc.Run.JSON
+	}
+	old, isEntered, err := w.tx.Entry(ladder.Row, *w.player)
+	if !isEntered || err != nil {
+		return old, next, true, err
+	}
 	switch sc.family.Keep {
 	case game.Sum:
-		total, limit := old.Score+sc.value, number.Limit(sc.family.Decimals)
-		if total > limit || total < -limit {
-			return 0, false, fault.New(fault.ScoreOutOfRange, "this score would take the player's total past ±%s, the most that is kept exactly", sc.family.FormatScore(limit))
+		next.Score, next.AchievedAt = old.Score+sc.value, max(old.AchievedAt, sc.achievedAt)
+		if limit := number.Limit(sc.family.Decimals); next.Score > limit || next.Score < -limit {
+			err = fault.New(fault.ScoreOutOfRange, "this score would take the player's total past ±%s, the most that is kept exactly", sc.family.FormatScore(limit))
 		}
-		return total, true, nil
+		return old, next, true, err
 	case game.Latest:
 		// With no id, only its content can show that a score is a resend.
 		isResend := sc.ID == "" && sc.value == old.Score && bytes.Equal(sc.Meta, old.Meta) && (!sc.dated || sc.achievedAt == old.AchievedAt)
-		return sc.value, sc.achievedAt >= old.AchievedAt && !isResend, nil
+		return old, next, sc.achievedAt >= old.AchievedAt && !isResend, nil
 	default:
-		return sc.value, sc.family.Better(sc.value, old.Score), nil
+		return old, next, sc.family.Better(sc.value, old.Score), nil
 	}
+}
+
+func (w scoreWriter) put(ladder Ladder, old, next Entry) error {
+	next.Ladder, next.Player, next.Seq, next.HasRun = ladder.Row, *w.player, old.Seq, old.HasRun
+	if old.Seq == 0 || next.Score != old.Score {
+		next.Seq = w.tx.NextSeq()
+	}
+	return w.putEntry(w.tx, next)
 }
 
 func (sc score) result(status Status, ladder Ladder, value int64) Result {
@@ -93,17 +125,17 @@ func (sc score) result(status Status, ladder Ladder, value int64) Result {
 }
 
 // findLadder returns the score's ladder, with 0 for the rows that are not stored yet.
-func (w scoreWriter) findLadder(ctx context.Context, sc score) (Ladder, error) {
-	ladder, found, err := w.ladder(ctx, ladderName{w.game.Row, sc.Board, sc.period.ID})
+func (w scoreWriter) findLadder(ctx context.Context, sc score, held bool) (Ladder, error) {
+	ladder, found, err := w.ladder(ctx, ladderName{w.game.Row, sc.Board, sc.period.ID, held})
 	if found || err != nil {
 		return ladder, err
 	}
 	// This transaction may have added it.
-	if ladder, found, err = w.tx.Ladder(w.game.Row, sc.Board, sc.period.ID); found || err != nil {
+	if ladder, found, err = w.tx.Ladder(w.game.Row, sc.Board, sc.period.ID, held); found || err != nil {
 		return ladder, err
 	}
 	boardRow, err := w.tx.BoardRow(w.game.Row, sc.Board)
-	return Ladder{BoardRow: boardRow, Family: sc.family.Name, Board: sc.Board, Period: sc.period.ID}, err
+	return Ladder{BoardRow: boardRow, Family: sc.family.Name, Board: sc.Board, Period: sc.period.ID, Held: held}, err
 }
 
 func (w scoreWriter) alreadyCounted(sc score, boardRow int64) (result Result, counted bool, err error) {
@@ -139,7 +171,7 @@ func (w scoreWriter) enter(sc score, ladder *Ladder) (err error) {
 		}
 	}
 	if ladder.Row == 0 {
-		ladder.Row, err = w.tx.AddLadder(ladder.BoardRow, ladder.Period)
+		ladder.Row, err = w.tx.AddLadder(*ladder)
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/savestone/savestone/internal/cache"
 	"github.com/savestone/savestone/internal/fault"
 	"github.com/savestone/savestone/internal/game"
+	"github.com/savestone/savestone/internal/scoring"
 )
 
 // subject is what a change to any game is announced as.
@@ -19,6 +20,7 @@ const subject = "games"
 type Reader interface {
 	Games() (map[string]*game.Game, error)
 	FamilyHasScores(game int64, family string) (bool, error)
+	ReferenceRuns(game int64) (map[string]*scoring.Run, error)
 }
 
 // Tx is the storage that changing games needs.
@@ -27,6 +29,8 @@ type Tx interface {
 	// PutGame stores a game and hides its stored families that g lacks.
 	PutGame(g *game.Game) error
 	AddSeason(game int64, family string, start time.Time) error
+	PutTarget(game int64, target BoardTarget) error
+	CountTargets(game int64) (int, error)
 	Announce(subject string) error
 }
 

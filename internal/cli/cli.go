@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,25 @@ type commands struct {
 		Start seasonCommand `cmd:"" help:"End a board's current period now and open a new one."`
 	} `cmd:"" help:"Manage seasons."`
 	Import importCommand `cmd:"" help:"Put a CSV file's names and scores on a board."`
+
+	Score   scoreCommand `cmd:"" help:"Score runs, as JSON lines from standard input."`
+	Rules   rulesCommand `cmd:"" help:"Write a game's rules to a file that the game bundles."`
+	Targets struct {
+		Apply applyTargetsCommand `cmd:"" help:"Store boards' targets, constants and reference runs."`
+		Check checkTargetsCommand `cmd:"" help:"Fail if a target is missing, out of reach or meaningless."`
+	} `cmd:"" help:"Manage targets."`
+	Rescore rescoreCommand `cmd:"" help:"Score kept runs again, after the rule has changed."`
+	Drift   driftCommand   `cmd:"" help:"List boards where the game's score and the rule's differ."`
+	Review  struct {
+		List    listHeldCommand `cmd:"" help:"List the scores that are held for review."`
+		Approve approveCommand  `cmd:"" help:"Put a held score on its board."`
+		Reject  rejectCommand   `cmd:"" help:"Remove a held score for good."`
+	} `cmd:"" help:"Review held scores."`
+	Keys struct {
+		Make   makeKeysCommand   `cmd:"" help:"Make supporter keys, and print one on each line."`
+		Import importKeysCommand `cmd:"" help:"Store supporter keys from elsewhere."`
+		Revoke revokeKeysCommand `cmd:"" help:"Withdraw supporter keys."`
+	} `cmd:"" help:"Manage supporter keys."`
 }
 
 // invocation is what a command runs in.
@@ -51,12 +71,12 @@ const (
 // Run runs a command and returns its exit status.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	var root commands
-	helped := false
+	config, helped := &configFile{}, false
 	parser := kong.Must(&root,
 		kong.Name("savestone"),
 		kong.Description("Leaderboards and cloud saves for games."),
 		kong.DefaultEnvars(variablePrefix),
-		kong.Resolvers(&configFile{}),
+		kong.Resolvers(config),
 		kong.Writers(stdout, stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Exit(func(int) { helped = true }),
@@ -68,8 +88,11 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	if helped {
 		return succeeded
 	}
+	if err == nil {
+		err = config.checkDryRun(parsed)
+	}
 	if err != nil {
-		fmt.Fprintf(stderr, "savestone: %v\nRun it with --help for its options.\n", err)
+		fmt.Fprintf(stderr, "savestone: %v\nRun it with --help for its options.\n", cmp.Or(config.err, err))
 		return misused
 	}
 	inv := &invocation{ctx, stdin, stdout, newLogger(root.LogFormat, stderr)}

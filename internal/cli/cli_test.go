@@ -89,6 +89,10 @@ func TestAFlagBeatsAVariableBeatsTheFile(t *testing.T) {
 	run(t, failed, args("serve", "--data", "from-flag"), "from-flag")
 	run(t, misused, args("serve", "--config", write(t, "typo.toml", "\nlisen = ':80'")), `line 2: unknown key "lisen"`)
 	run(t, misused, args("serve", "--trusted-proxies", "caddy"), "10.0.0.0/8")
+	run(t, misused, args("serve", "--config", write(t, "type.toml", "data = true")), "line 1: data must be text")
+	run(t, misused, args("season", "start", "--game", "g", "--board", "b", "--config", write(t, "dry.toml", "dry-run = true")), "no dry run")
+	t.Setenv("SAVESTONE_LISTEN", "")
+	run(t, failed, args("serve"), "--listen is empty")
 }
 
 func TestImportReadsFilesAsPeopleSaveThem(t *testing.T) {
@@ -109,6 +113,8 @@ func TestImportReadsFilesAsPeopleSaveThem(t *testing.T) {
 		s.Device("").Do("GET boards/" + board).Has(`{"entries":[
 			{"rank":1,"name":"Smith, J","score":7},{"rank":2,"name":null},{"rank":3,"name":"Zoë"},{"rank":3,"name":"Al","position":4}]}`)
 	}
+	run(t, succeeded, args("import", "--data", s.Folder, "--game", "g", "--board", "b.0", write(t, "more.csv", "name,score\nAl,500")), "1 stored")
+	s.Device("").Do("GET boards/b.0?limit=1").Has(`{"entries":[{"name":"Al","score":505}]}`)
 	s.Device("a").Do("PUT me/name", `{"name":"Zoë"}`).Has(`{"name":"Zoë"}`)
 }
 

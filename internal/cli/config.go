@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"net/netip"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -21,14 +23,16 @@ const variablePrefix = "SAVESTONE"
 type configFile struct {
 	path   string
 	values map[string]any
+	// err is the file's mistake, which the parser would blame on some flag.
+	err error
 }
 
 func (*configFile) Validate(*kong.Application) error { return nil }
 
 func (c *configFile) Resolve(ctx *kong.Context, _ *kong.Path, flag *kong.Flag) (any, error) {
 	if c.values == nil {
-		if err := c.load(ctx); err != nil {
-			return nil, err
+		if c.err = c.load(ctx); c.err != nil {
+			return nil, c.err
 		}
 	}
 	if slices.ContainsFunc(flag.Envs, func(name string) bool { return os.Getenv(name) != "" }) {
@@ -56,37 +60,59 @@ func (c *configFile) load(ctx *kong.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range optionNames(ctx.Model.Node) {
-		c.values[name] = file.Value(name)
-		if number, isNumber := c.values[name].(int64); isNumber {
-			c.values[name] = fmt.Sprint(number)
+	for _, option := range options(ctx.Model.Node) {
+		switch value := file.Value(option.Name).(type) {
+		case nil:
+		case int64:
+			c.values[option.Name] = fmt.Sprint(value)
+		default:
+			c.values[option.Name] = readOption(file, option)
 		}
 	}
 	file.RefuseUnknown()
 	return file.Err()
 }
 
-// optionNames lists the options of every command, since all commands share one file.
-func optionNames(node *kong.Node) (names []string) {
-	for _, flag := range node.Flags {
-		if flag.Name != "help" && flag.Name != "config" {
-			names = append(names, flag.Name)
-		}
+func readOption(file *tomlfile.Table, option *kong.Flag) any {
+	switch _, isList := file.Value(option.Name).([]any); {
+	case option.IsBool():
+		return file.Bool(option.Name)
+	case option.IsSlice() && isList:
+		return strings.Join(file.Strings(option.Name), ",")
+	default:
+		return file.String(option.Name, "")
 	}
+}
+
+// checkDryRun keeps a command that has no dry run from ignoring a request for one.
+func (c *configFile) checkDryRun(ctx *kong.Context) error {
+	byVariable, _ := strconv.ParseBool(os.Getenv(variablePrefix + "_DRY_RUN"))
+	hasOne := slices.ContainsFunc(ctx.Flags(), func(flag *kong.Flag) bool { return flag.Name == "dry-run" })
+	if !hasOne && (byVariable || c.values["dry-run"] == true) {
+		return errors.New("dry-run is set in the config file or the environment, and this command has no dry run; unset it to run the command")
+	}
+	return nil
+}
+
+// options lists the options of every command, since all commands share one file.
+func options(node *kong.Node) []*kong.Flag {
+	all := slices.DeleteFunc(slices.Clone(node.Flags), func(flag *kong.Flag) bool { return flag.Name == "help" || flag.Name == "config" })
 	for _, child := range node.Children {
-		names = append(names, optionNames(child)...)
+		all = append(all, options(child)...)
 	}
-	return names
+	slices.SortFunc(all, func(a, b *kong.Flag) int { return strings.Compare(a.Name, b.Name) })
+	return slices.CompactFunc(all, func(a, b *kong.Flag) bool { return a.Name == b.Name })
 }
 
 // unknownVariables lists the variables that look like options and are not.
 // They are no error, because Kubernetes sets some for a service named savestone.
 func unknownVariables(root *kong.Node) (unknown []string) {
-	known := append(optionNames(root), "config")
+	known := []string{variablePrefix + "_CONFIG"}
+	for _, option := range options(root) {
+		known = append(known, option.Envs...)
+	}
 	for _, variable := range os.Environ() {
-		name, _, _ := strings.Cut(variable, "=")
-		option, isOurs := strings.CutPrefix(name, variablePrefix+"_")
-		if isOurs && !slices.Contains(known, strings.ReplaceAll(strings.ToLower(option), "_", "-")) {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, variablePrefix+"_") && !slices.Contains(known, name) {
 			unknown = append(unknown, name)
 		}
 	}

@@ -19,6 +19,7 @@ var sampleGame []byte
 type devCommand struct {
 	Data string `help:"The folder that holds the database, made if need be." default:"savestone-dev" placeholder:"DIR"`
 	serving
+	Targets  string `help:"A targets file for your game." placeholder:"FILE"`
 	GameFile string `arg:"" optional:"" help:"A game file of your own, to serve beside the sample."`
 }
 
@@ -40,14 +41,29 @@ func (c devCommand) Run(inv *invocation) error {
 				return err
 			}
 		}
-		if c.GameFile != "" {
-			if err := (applyCommand{File: c.GameFile}).apply(inv, a); err != nil {
-				return err
-			}
+		if err := c.applyOwnGame(inv, a); err != nil {
+			return err
 		}
 		inv.say("%s", curlLines("http://"+address.String()+"/v1/games/"+sample.ID))
 		return nil
 	})
+}
+
+func (c devCommand) applyOwnGame(inv *invocation, a *app.App) error {
+	if c.GameFile == "" {
+		if c.Targets != "" {
+			return errors.New("--targets needs the game file that they are for; run `savestone dev --targets FILE game.toml`")
+		}
+		return nil
+	}
+	g, err := (applyCommand{File: c.GameFile}).apply(inv, a)
+	if err != nil || c.Targets == "" {
+		return err
+	}
+	if g, err = a.Games.Game(inv.ctx, g.ID); err != nil {
+		return err
+	}
+	return applyTargets(inv, a, g, c.Targets)
 }
 
 func (c devCommand) prepareDatabase(inv *invocation) error {

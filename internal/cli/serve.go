@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -56,6 +57,9 @@ func (c serveCommand) Run(inv *invocation, parsed *kong.Context) error {
 
 // serve calls listening once connections are accepted, before any is answered.
 func (s serving) serve(inv *invocation, options app.Options, listening func(*app.App, net.Addr) error) error {
+	if s.Listen == "" {
+		return errors.New("--listen is empty, which would open every interface; give it like 127.0.0.1:8090")
+	}
 	options.Serving, options.RankMemory = true, int64(s.RankMemory)
 	return withApp(inv, options, func(a *app.App) error {
 		if err := logDatabase(inv, a.DB); err != nil {

@@ -45,6 +45,16 @@ const (
 	ScoreInvalid    Code = "score_invalid"
 	ScoreOutOfRange Code = "score_out_of_range"
 	IDRequired      Code = "id_required"
+	ScoreRemoved    Code = "score_removed"
+	ScoreOutdated   Code = "score_outdated"
+	RunRequired     Code = "run_required"
+	RunInvalid      Code = "run_invalid"
+	RunUnknown      Code = "run_unknown"
+
+	SupporterKeyMistyped Code = "supporter_key_mistyped"
+	SupporterKeyUnknown  Code = "supporter_key_unknown"
+	SupporterKeyRevoked  Code = "supporter_key_revoked"
+	SupporterKeyUsedUp   Code = "supporter_key_used_up"
 
 	SaveConflict  Code = "save_conflict"
 	SaveUnknown   Code = "save_unknown"

@@ -1,11 +1,14 @@
 package game
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/savestone/savestone/internal/scoring"
 )
 
 // Change is one difference between a stored game and its file.
@@ -14,6 +17,8 @@ type Change struct {
 	Text   string
 	// Reinterprets is true where scores stored before the change would mean something else after it.
 	Reinterprets bool
+	// Rescores is true where a kept run may now be worth another score.
+	Rescores bool
 }
 
 // Diff lists what applying next would change. stored is nil for a new game.
@@ -65,8 +70,8 @@ func movesDimensions(stored, next []Dimension) bool {
 }
 
 type setting struct {
-	key, value   string
-	reinterprets bool
+	key, value             string
+	reinterprets, rescores bool
 }
 
 func diffSettings(family, subject string, stored, next []setting) []Change {
@@ -74,7 +79,7 @@ func diffSettings(family, subject string, stored, next []setting) []Change {
 	for i := range min(len(stored), len(next)) {
 		if stored[i].value != next[i].value {
 			text := fmt.Sprintf("change %s: %s from %s to %s", subject, next[i].key, stored[i].value, next[i].value)
-			changes = append(changes, Change{Family: family, Text: text, Reinterprets: next[i].reinterprets})
+			changes = append(changes, Change{Family: family, Text: text, Reinterprets: next[i].reinterprets, Rescores: next[i].rescores})
 		}
 	}
 	return changes
@@ -106,7 +111,17 @@ func (f *Family) settings() []setting {
 		{key: "timezone", value: f.Timezone.String()},
 		{key: "grace_hours", value: fmt.Sprint(f.GraceHours)},
 		{key: "max_boards", value: fmt.Sprint(f.MaxBoards)},
+		{key: "hold_margin", value: bound(f.HoldMargin)},
 	}
+	rule := cmp.Or(f.Scoring, &scoring.Rule{})
+	settings = append(settings,
+		setting{key: "scoring.formula", value: strconv.Quote(rule.Formula.String()), rescores: true},
+		setting{key: "scoring.merge", value: fmt.Sprintf("%q", rule.Merge), rescores: true},
+		setting{key: "scoring.free", value: fmt.Sprintf("%q", rule.Free), rescores: true},
+		setting{key: "scoring.restart", value: fmt.Sprintf("%q", rule.Restart), rescores: true},
+		setting{key: "scoring.constants", value: strings.TrimPrefix(fmt.Sprint(rule.Constants), "map"), rescores: true},
+		setting{key: "scoring.require_run", value: fmt.Sprint(rule.RequireRun)},
+	)
 	for _, dimension := range f.Dimensions {
 		settings = append(settings, setting{key: "dimension " + dimension.Name, value: "(" + strings.Replace(dimension.rule(), wordRule, "open", 1) + ")"})
 	}

@@ -96,6 +96,10 @@ func readFamily(name string, table *tomlfile.Table) *Family {
 	if f.MinScore != nil && f.MaxScore != nil && *f.MinScore > *f.MaxScore {
 		table.Fail("max_score", "max_score is under min_score, so no score would be taken; swap them")
 	}
+	f.Scoring, f.HoldMargin = readScoring(table), readBound(table, "hold_margin", f.Decimals)
+	if f.HoldMargin != nil && (*f.HoldMargin < 0 || f.Keep != Best) {
+		table.Fail("hold_margin", `hold_margin must be 0 or more, on a board with keep = "best"`)
+	}
 	if f.Reset == Never && table.Value("reset") == nil && table.Value("timezone") != nil {
 		table.Fail("timezone", "timezone has no effect on a board that never resets; add reset, or remove timezone")
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/savestone/savestone/internal/fault"
+	"github.com/savestone/savestone/internal/scoring"
 )
 
 // Game is one game's definition. It is never changed once it is shared.
@@ -49,22 +50,27 @@ const (
 // Family is one [boards.NAME] table: a single board or, with dimensions, many
 // that share their rules. Its JSON form is what the database stores.
 type Family struct {
-	Name       string      `json:"-"`
-	Order      Order       `json:"order"`
-	Keep       Keep        `json:"keep"`
-	Decimals   int         `json:"decimals"`
-	MinScore   *int64      `json:"min_score,omitzero"`
-	MaxScore   *int64      `json:"max_score,omitzero"`
-	Reset      Reset       `json:"reset"`
-	Timezone   Zone        `json:"timezone"`
-	GraceHours int64       `json:"grace_hours"`
-	Dimensions []Dimension `json:"dimensions,omitempty"`
-	MaxBoards  int64       `json:"max_boards"`
+	Name       string        `json:"-"`
+	Order      Order         `json:"order"`
+	Keep       Keep          `json:"keep"`
+	Decimals   int           `json:"decimals"`
+	MinScore   *int64        `json:"min_score,omitzero"`
+	MaxScore   *int64        `json:"max_score,omitzero"`
+	Reset      Reset         `json:"reset"`
+	Timezone   Zone          `json:"timezone"`
+	GraceHours int64         `json:"grace_hours"`
+	Dimensions []Dimension   `json:"dimensions,omitempty"`
+	MaxBoards  int64         `json:"max_boards"`
+	Scoring    *scoring.Rule `json:"scoring,omitzero"`
+	// HoldMargin is how far beyond its target a score may be without a review.
+	HoldMargin *int64 `json:"hold_margin,omitzero"`
 
 	// Hidden is true once the family has been dropped from the game file.
 	Hidden bool `json:"-"`
 	// Seasons holds, in order, the moments at which a season was started by hand.
 	Seasons []time.Time `json:"-"`
+	// Targets is by board.
+	Targets map[string]Target `json:"-"`
 }
 
 // Dimension is one part of a board's name: a range, a list, or else open to any word.

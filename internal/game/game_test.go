@@ -143,13 +143,13 @@ func TestDiff(t *testing.T) {
 		[boards.swapped]
 		dimensions = [{ name = "b" }, { name = "a" }]`)
 	want := []Change{
-		{"fresh", "add board fresh", false},
-		{"lap", "change board lap: order from desc to asc", true},
-		{"lap", "change board lap: max_score from none to 9", false},
-		{"renamed", "change board renamed: dimensions from renamed.{a} to renamed.{b}", false},
-		{"renamed", "change board renamed: dimension b from (1 to 2) to (1 to 3)", false},
-		{"swapped", "change board swapped: dimensions from swapped.{a}.{b} to swapped.{b}.{a}", true},
-		{"gone", "hide board gone (its scores are kept)", false},
+		{"fresh", "add board fresh", false, false},
+		{"lap", "change board lap: order from desc to asc", true, false},
+		{"lap", "change board lap: max_score from none to 9", false, false},
+		{"renamed", "change board renamed: dimensions from renamed.{a} to renamed.{b}", false, false},
+		{"renamed", "change board renamed: dimension b from (1 to 2) to (1 to 3)", false, false},
+		{"swapped", "change board swapped: dimensions from swapped.{a}.{b} to swapped.{b}.{a}", true, false},
+		{"gone", "hide board gone (its scores are kept)", false, false},
 	}
 	if got := Diff(stored, next); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)

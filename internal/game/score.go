@@ -17,12 +17,18 @@ func (f *Family) ParseScore(text string) (int64, error) {
 		return 0, fault.New(fault.ScoreInvalid, "the score %s %v; round it, or give board %q decimals", fault.Quote(text), err, f.Name)
 	case err != nil:
 		return 0, fault.New(fault.ScoreInvalid, "the score %s %v; write it like 1200 or 61.234", fault.Quote(text), err)
-	case f.MinScore != nil && score < *f.MinScore:
-		return 0, fault.New(fault.ScoreOutOfRange, "the score %s is under the board's min_score of %s", f.FormatScore(score), f.FormatScore(*f.MinScore))
-	case f.MaxScore != nil && score > *f.MaxScore:
-		return 0, fault.New(fault.ScoreOutOfRange, "the score %s is over the board's max_score of %s", f.FormatScore(score), f.FormatScore(*f.MaxScore))
 	}
-	return score, nil
+	return score, f.checkBounds(score)
+}
+
+func (f *Family) checkBounds(score int64) error {
+	switch {
+	case f.MinScore != nil && score < *f.MinScore:
+		return fault.New(fault.ScoreOutOfRange, "the score %s is under the board's min_score of %s", f.FormatScore(score), f.FormatScore(*f.MinScore))
+	case f.MaxScore != nil && score > *f.MaxScore:
+		return fault.New(fault.ScoreOutOfRange, "the score %s is over the board's max_score of %s", f.FormatScore(score), f.FormatScore(*f.MaxScore))
+	}
+	return nil
 }
 
 // FormatScore writes a stored score as the number that was submitted.

@@ -5,6 +5,7 @@ package phrase
 import (
 	"crypto/rand"
 	"crypto/sha256"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -30,24 +31,36 @@ func New() string {
 	for i, random := range body {
 		body[i] = alphabet[random%32]
 	}
-	plain := string(body) + check(string(body))
+	return Grouped(string(body)+check(string(body)), groupLength)
+}
+
+// Grouped puts a dash between groups of characters.
+func Grouped(plain string, size int) string {
 	var groups []string
-	for start := 0; start < length; start += groupLength {
-		groups = append(groups, plain[start:start+groupLength])
+	for group := range slices.Chunk([]rune(plain), size) {
+		groups = append(groups, string(group))
 	}
 	return strings.Join(groups, "-")
+}
+
+// Groups splits typed text at spaces and at dashes of any kind.
+func Groups(typed string) []string {
+	return strings.FieldsFunc(norm.NFKC.String(typed), func(r rune) bool {
+		// Japanese keyboards give the long vowel mark for the dash key.
+		return r == '_' || r == 'ー' || unicode.In(r, unicode.White_Space, unicode.Dash, unicode.Cf)
+	})
 }
 
 // Hash returns the stored form of a phrase, the same however it was typed.
 // With 90 random bits behind it, a slow hash would add nothing.
 func Hash(typed string) []byte {
-	sum := sha256.Sum256([]byte("savestone phrase 1\n" + normalise(typed)))
+	sum := sha256.Sum256([]byte("savestone phrase 1\n" + Normalise(typed)))
 	return sum[:]
 }
 
 // Validate says what is wrong with a typed phrase, without repeating any of it.
 func Validate(typed string) error {
-	plain := []rune(normalise(typed))
+	plain := []rune(Normalise(typed))
 	for i, r := range plain {
 		if !strings.ContainsRune(alphabet, r) {
 			return fault.New(fault.PhraseMistyped, "character %d is not one that phrases use; check it for a typo", i+1)
@@ -62,12 +75,9 @@ func Validate(typed string) error {
 	return nil
 }
 
-func normalise(typed string) string {
+// Normalise removes the differences that typing makes.
+func Normalise(typed string) string {
 	return strings.Map(func(r rune) rune {
-		// Japanese keyboards give the long vowel mark for the dash key.
-		if r == '_' || r == 'ー' || unicode.In(r, unicode.White_Space, unicode.Dash, unicode.Cf) {
-			return -1
-		}
 		switch r = unicode.ToUpper(r); r {
 		case 'O':
 			return '0'
@@ -75,7 +85,7 @@ func normalise(typed string) string {
 			return '1'
 		}
 		return r
-	}, norm.NFKC.String(typed))
+	}, strings.Join(Groups(typed), ""))
 }
 
 func check(body string) string {

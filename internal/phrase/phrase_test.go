@@ -13,7 +13,7 @@ import (
 func TestEveryWrongCharacterAndSwapIsCaught(t *testing.T) {
 	cryptotest.SetGlobalRandom(t, 1)
 	for range 50 {
-		good := normalise(New())
+		good := Normalise(New())
 		if err := Validate(good); err != nil {
 			t.Fatalf("%s: %v", good, err)
 		}
@@ -38,7 +38,7 @@ func TestSloppyTypingMakesNoDifference(t *testing.T) {
 	want := Hash("0A1B-11C0")
 	for _, typed := range []string{"oalb-iLcO", " 0a1b 11c0\r\n", "0A1B–11—C0", "0A1B−11\u00adC0", "０Ａ１Ｂー１１Ｃ０", "\ufeff0A1B\u00a0ıİC0"} {
 		if !bytes.Equal(Hash(typed), want) {
-			t.Errorf("%q reads as %q", typed, normalise(typed))
+			t.Errorf("%q reads as %q", typed, Normalise(typed))
 		}
 	}
 }

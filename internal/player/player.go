@@ -9,6 +9,7 @@ import (
 
 	"github.com/savestone/savestone/internal/cache"
 	"github.com/savestone/savestone/internal/fault"
+	"github.com/savestone/savestone/internal/game"
 	"github.com/savestone/savestone/internal/names"
 	"github.com/savestone/savestone/internal/watch"
 )
@@ -23,8 +24,9 @@ type Profile struct{ PublicID, Name string }
 type Player struct {
 	Row int64
 	Profile
-	PhraseHash []byte
-	CreatedAt  int64
+	PhraseHash   []byte
+	CreatedAt    int64
+	Entitlements []string
 }
 
 // Device is a stored key. Player is 0 once it is revoked.
@@ -139,6 +141,27 @@ func (s *Service) EnsureImported(tx Tx, game int64, reference, name string) (int
 		return row, err
 	}
 	return tx.AddPlayer(game, s.newPlayer(name), reference)
+}
+
+// EnsureKnown returns the player whose public id or device key an import names,
+// making one for a key that is new. Such a key works however short it is.
+func (s *Service) EnsureKnown(tx Tx, gameRow int64, idOrKey string) (int64, error) {
+	if rows, err := tx.PlayersWithIDs(gameRow, []string{idOrKey}); err != nil {
+		return 0, err
+	} else if len(rows) > 0 {
+		return rows[0], nil
+	}
+	key, err := ParseKey(idOrKey)
+	if err != nil {
+		return 0, err
+	}
+	c := Caller{Game: &game.Game{Row: gameRow}, Key: &Key{Hash: key.Hash}}
+	row, err := FindIn(tx, c)
+	if err != nil {
+		return 0, err
+	}
+	err = s.Ensure(tx, c, &row)
+	return row, err
 }
 
 func (s *Service) newPlayer(name string) Player {

@@ -3,6 +3,7 @@ package ratelimit
 
 import (
 	"net/netip"
+	"slices"
 	"sync"
 	"time"
 
@@ -96,7 +97,8 @@ func (l *Limits) Guess(c Client, attempt func() error) error {
 }
 
 func isWrongGuess(err error) bool {
-	return fault.Is(err, fault.PhraseMistyped) || fault.Is(err, fault.PhraseUnknown) || fault.Is(err, fault.PhraseWrong) || fault.Is(err, fault.PhraseTaken)
+	wrong := []fault.Code{fault.PhraseMistyped, fault.PhraseUnknown, fault.PhraseWrong, fault.PhraseTaken, fault.SupporterKeyMistyped, fault.SupporterKeyUnknown}
+	return slices.ContainsFunc(wrong, func(code fault.Code) bool { return fault.Is(err, code) })
 }
 
 type buckets[K comparable] struct {

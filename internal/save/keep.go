@@ -16,11 +16,12 @@ const (
 	dailiesKeptFor   = 14 * day
 	latestKept       = 10
 	// Tombstones and tiny saves weigh nothing against a quota of bytes.
-	maxRevisions = 4096
+	maxRevisions     = 4096
+	maxConflictSides = 1000
 )
 
-// Usage is what a player's saves take up. Bytes counts each revision at its uploaded size.
-type Usage struct{ Bytes, Revisions, LiveSlots int64 }
+// Usage is what a player's saves take up. Each revision counts at its uploaded size.
+type Usage struct{ Bytes, Revisions, LiveBytes, LiveSlots int64 }
 
 // worth says why a revision is in history. A quota evicts the lowest first.
 type worth int
@@ -34,36 +35,39 @@ const (
 	conflictSide
 )
 
-// appraise returns the worth of each revision in a slot's history, which is newest first.
+// appraise returns the worth of each revision in a slot's history.
 func appraise(history []Revision, now time.Time) []worth {
-	// The first revision replaced on a day is the one that the day began with,
-	// however old it is, so no burst of saves can push it out.
-	firstOfDay := map[int64]int{}
 	contested := map[int64]bool{}
-	for i, r := range history {
-		if r.ReplacedAt > now.Add(-dailiesKeptFor).UnixMilli() {
-			firstOfDay[r.ReplacedAt/day.Milliseconds()] = i
-		}
+	for _, r := range history {
 		contested[r.LostTo] = true
 	}
 	worths := make([]worth, len(history))
-	newer := 0
+	// Protected revisions take none of the places below, so those that a recovery folds in push nothing out.
+	var ordinary []int
 	for i, r := range history {
-		wasCurrent, isProtected := r.ReplacedAt != 0, r.KeepUntil > now.UnixMilli()
-		first, dayIsKept := firstOfDay[r.ReplacedAt/day.Milliseconds()]
-		switch {
+		switch wasCurrent, isProtected := r.ReplacedAt != 0, r.KeepUntil > now.UnixMilli(); {
 		case isProtected && (!wasCurrent || contested[r.Row]):
 			worths[i] = conflictSide
 		case isProtected:
 			worths[i] = formerWinner
-		case dayIsKept && first == i:
+		case wasCurrent:
+			ordinary = append(ordinary, i)
+		}
+	}
+	slices.SortFunc(ordinary, func(a, b int) int {
+		return cmp.Or(cmp.Compare(history[a].ReplacedAt, history[b].ReplacedAt), cmp.Compare(history[a].Row, history[b].Row))
+	})
+	previousDay := int64(-1)
+	for n, i := range ordinary {
+		replacedOn := history[i].ReplacedAt / day.Milliseconds()
+		// The first revision replaced on a day is the one that the day began with,
+		// however old it is, so no burst of saves can push it out.
+		if replacedOn != previousDay && history[i].ReplacedAt > now.Add(-dailiesKeptFor).UnixMilli() {
 			worths[i] = firstOfItsDay
-		case wasCurrent && newer < latestKept:
+		} else if n >= len(ordinary)-latestKept {
 			worths[i] = oneOfTheLatest
 		}
-		if wasCurrent {
-			newer++
-		}
+		previousDay = replacedOn
 	}
 	return worths
 }
@@ -78,8 +82,8 @@ func expired(history []Revision, now time.Time) []Revision {
 	return gone
 }
 
-// withinQuota makes a change, evicts history to pay for it, and fails if that
-// is not enough. A player who is over a limit can still make changes that add nothing.
+// withinQuota makes a change and evicts history to pay for it. It fails only
+// where the current revisions alone have grown past a limit.
 func (w slotWriter) withinQuota(change func() error) error {
 	before, err := w.tx.SaveUsage(w.player)
 	if err != nil {
@@ -89,48 +93,67 @@ func (w slotWriter) withinQuota(change func() error) error {
 		return err
 	}
 	after, err := w.tx.SaveUsage(w.player)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	}
-	if after.LiveSlots > max(before.LiveSlots, w.limits.MaxSlots) {
+	case after.LiveSlots > max(before.LiveSlots, w.limits.MaxSlots):
 		return fault.New(fault.QuotaExceeded, "a player has at most %d slots; delete one, or raise max_slots in the game file", w.limits.MaxSlots)
-	}
-	fits := func() bool {
-		return after.Bytes <= max(before.Bytes, w.limits.QuotaBytes) && after.Revisions <= max(before.Revisions, maxRevisions)
-	}
-	if fits() {
+	case after.LiveBytes > max(before.LiveBytes, w.limits.QuotaBytes):
+		return fault.New(fault.QuotaExceeded, "this player's saves would pass %s; delete a slot, or raise quota_bytes in the game file", humanize.IBytes(uint64(w.limits.QuotaBytes)))
+	case after.Bytes <= w.limits.QuotaBytes && after.Revisions <= maxRevisions:
 		return nil
 	}
-	evictable, err := w.evictable()
+	history, worths, err := w.appraiseAll()
 	if err != nil {
 		return err
 	}
-	for i, revision := range evictable {
-		after.Bytes -= revision.Size
-		after.Revisions--
-		if fits() {
-			return w.remove(evictable[:i+1])
+	// Conflicts have an allowance of their own, so that they never stop a player from saving.
+	evictable := slices.DeleteFunc(history, func(r Revision) bool { return worths[r.Row] == conflictSide })
+	bytes := after.LiveBytes + sizeOf(evictable)
+	for _, revision := range evictable {
+		if bytes <= w.limits.QuotaBytes && after.Revisions <= maxRevisions {
+			break
 		}
+		if err := w.tx.DeleteRevision(w.player, revision); err != nil {
+			return err
+		}
+		bytes, after.Revisions = bytes-revision.Size, after.Revisions-1
 	}
-	return fault.New(fault.QuotaExceeded, "this player's current saves and kept conflicts would pass %s or %d revisions; delete a slot, or raise quota_bytes in the game file",
-		humanize.IBytes(uint64(w.limits.QuotaBytes)), maxRevisions)
+	if after.Revisions > max(before.Revisions, maxRevisions) {
+		return fault.New(fault.QuotaExceeded, "this player has %d slots, deleted ones included; use a slot's name again", maxRevisions)
+	}
+	return nil
 }
 
-// evictable lists what a quota may evict from any slot, the least worth first and then the oldest.
-func (w slotWriter) evictable() ([]Revision, error) {
+// checkConflictAllowance follows the keeping of a conflict against the current revision.
+func (w slotWriter) checkConflictAllowance(current Revision) error {
+	history, worths, err := w.appraiseAll()
+	sides := slices.DeleteFunc(history, func(r Revision) bool { return worths[r.Row] != conflictSide })
+	if err == nil && (current.Size+sizeOf(sides) > w.limits.QuotaBytes || len(sides) >= maxConflictSides) {
+		return fault.New(fault.QuotaExceeded, "this save conflicts with the current one, and the player has no room for more conflicts; take the current one, or join its version into yours, raise your counter and upload again")
+	}
+	return err
+}
+
+// appraiseAll returns the history of every slot, the least worth first and then the oldest.
+func (w slotWriter) appraiseAll() (history []Revision, byRow map[int64]worth, err error) {
 	slots, err := SlotsOf(w.tx, w.player)
-	var evictable []Revision
-	worths := map[int64]worth{}
+	byRow = map[int64]worth{}
 	for _, slot := range slots {
+		history = append(history, slot.History...)
 		for i, worth := range appraise(slot.History, w.now) {
-			if worth < conflictSide {
-				evictable = append(evictable, slot.History[i])
-				worths[slot.History[i].Row] = worth
-			}
+			byRow[slot.History[i].Row] = worth
 		}
 	}
-	slices.SortFunc(evictable, func(a, b Revision) int {
-		return cmp.Or(cmp.Compare(worths[a.Row], worths[b.Row]), cmp.Compare(a.Row, b.Row))
+	slices.SortFunc(history, func(a, b Revision) int {
+		return cmp.Or(cmp.Compare(byRow[a.Row], byRow[b.Row]), cmp.Compare(a.Row, b.Row))
 	})
-	return evictable, err
+	return history, byRow, err
+}
+
+func sizeOf(revisions []Revision) (bytes int64) {
+	for _, revision := range revisions {
+		bytes += revision.Size
+	}
+	return bytes
 }

@@ -179,7 +179,7 @@ func arrange(name string, oldestFirst []Revision) Slot {
 }
 
 // Fold moves one player's saves to another. A current revision stays current
-// in an empty slot; elsewhere it is kept as a side of a conflict is.
+// in an empty slot; elsewhere they are kept as a side of a conflict is.
 func (s *Service) Fold(tx Tx, from, into int64) error {
 	revisions, err := tx.RevisionsOf(from)
 	if err != nil {
@@ -189,9 +189,10 @@ func (s *Service) Fold(tx Tx, from, into int64) error {
 	if err != nil {
 		return err
 	}
+	keepUntil := s.now().Add(conflictsKeptFor).UnixMilli()
 	for _, revision := range revisions {
-		if revision.Current && slices.ContainsFunc(occupied, func(r Revision) bool { return r.Slot == revision.Slot }) {
-			revision.Current, revision.KeepUntil = false, s.now().Add(conflictsKeptFor).UnixMilli()
+		if slices.ContainsFunc(occupied, func(r Revision) bool { return r.Slot == revision.Slot }) {
+			revision.Current, revision.KeepUntil = false, keepUntil
 		}
 		if err := tx.UpdateRevision(into, revision); err != nil {
 			return err

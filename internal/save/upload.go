@@ -89,7 +89,7 @@ func (s *Service) offer(ctx context.Context, c player.Caller, u Upload, offered 
 	if err != nil || outcome.lost == nil {
 		return outcome, err
 	}
-	refusal := fault.New(fault.SaveConflict, "slot %q has a save that this one does not descend from, and both are kept; take the current one, or join its version into yours, raise your counter and upload again", u.Slot)
+	refusal := fault.New(fault.SaveConflict, "slot %q has a save that this one does not descend from, and each writer's latest is kept; take the current one, or join its version into yours, raise your counter and upload again", u.Slot)
 	refusal.Details = Conflict{outcome.Current, *outcome.lost}
 	return Outcome{}, refusal
 }
@@ -193,7 +193,10 @@ func (w slotWriter) keepBoth(slot Slot, offered Revision) (Outcome, error) {
 		if err := w.add(&offered); err != nil {
 			return err
 		}
-		return w.remove(stale)
+		if err := w.remove(stale); err != nil {
+			return err
+		}
+		return w.checkConflictAllowance(current)
 	})
 }
 

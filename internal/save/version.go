@@ -157,14 +157,17 @@ func shorten(tx Tx, player int64, v Version) (Version, error) {
 	if len(v) <= maxPlainWriters {
 		return v, nil
 	}
-	made, err := tx.CountAliases(player)
-	if err != nil {
-		return nil, err
-	}
-	if made >= maxAliases {
-		return nil, fault.New(fault.QuotaExceeded, "this player's saves have had over %d writers; keep one writer id for each installation", maxAliases*(maxPlainWriters-1))
-	}
-	sum := sha256.Sum256([]byte(v.String()))
+	// The uploader is left out, so a device that keeps sending its long version needs no new alias.
+	others := v[:len(v)-1]
+	sum := sha256.Sum256([]byte(others.String()))
 	alias := (aliasPrefix + hex.EncodeToString(sum[:]))[:aliasLength]
-	return Version{{alias, 1}, v.uploader()}, tx.AddAlias(player, alias, v)
+	short := Version{{alias, 1}, v.uploader()}
+	if known, err := tx.Alias(player, alias); known != nil || err != nil {
+		return short, err
+	}
+	// Past the limit a version stays long, which is better than refusing a save.
+	if made, err := tx.CountAliases(player); made >= maxAliases || err != nil {
+		return v, err
+	}
+	return short, tx.AddAlias(player, alias, others)
 }

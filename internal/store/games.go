@@ -8,7 +8,7 @@ import (
 	"github.com/savestone/savestone/internal/game"
 )
 
-// Games is one query, so that it never sees half of an apply.
+// Games reads definitions in one query, so that it never sees half of an apply.
 func (q queries) Games() (map[string]*game.Game, error) {
 	games := map[string]*game.Game{}
 	var (
@@ -45,7 +45,10 @@ func (q queries) Games() (map[string]*game.Game, error) {
 		}
 		return nil
 	}, &g.Row, &g.ID, &g.Name, &limits, &familyName, &definition, &hidden, &seasonStart)
-	return games, err
+	if err != nil {
+		return nil, err
+	}
+	return games, q.addTargets(games)
 }
 
 func (q queries) FamilyHasScores(game int64, family string) (bool, error) {

@@ -23,8 +23,11 @@ func (q queries) Devices(owner int64) (devices []player.Device, err error) {
 }
 
 func (q queries) Player(row int64) (p player.Player, err error) {
-	_, err = q.query(`SELECT id, public_id, name, phrase_hash, created_at FROM players WHERE id = ?`, row).
+	found, err := q.query(`SELECT id, public_id, name, phrase_hash, created_at FROM players WHERE id = ?`, row).
 		into(&p.Row, &p.PublicID, &p.Name, &p.PhraseHash, &p.CreatedAt)
+	if found && err == nil {
+		p.Entitlements, err = q.entitlements(row)
+	}
 	return p, err
 }
 

@@ -69,8 +69,9 @@ func (t *tx) AddBlob(player int64, hash string, packed []byte) error {
 }
 
 func (t *tx) SaveUsage(player int64) (usage save.Usage, err error) {
-	_, err = t.query(`SELECT coalesce(sum(size), 0), count(*), count(*) FILTER (WHERE is_current AND hash <> '') FROM revisions WHERE player_id = ?`, player).
-		into(&usage.Bytes, &usage.Revisions, &usage.LiveSlots)
+	_, err = t.query(`SELECT coalesce(sum(size), 0), count(*), coalesce(sum(size) FILTER (WHERE is_current), 0),
+		count(*) FILTER (WHERE is_current AND hash <> '') FROM revisions WHERE player_id = ?`, player).
+		into(&usage.Bytes, &usage.Revisions, &usage.LiveBytes, &usage.LiveSlots)
 	return usage, err
 }
 

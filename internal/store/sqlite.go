@@ -23,6 +23,8 @@ const lockWait = 10 * time.Second
 var (
 	writerSettings = []string{
 		"busy_timeout(10000)", "synchronous(FULL)", "foreign_keys(ON)", "cache_size(-32768)",
+		// What a player has erased must not stay readable in the file.
+		"secure_delete(ON)",
 		// A long log lets one checkpoint stand for many writes to a page.
 		"wal_autocheckpoint(20000)", "journal_size_limit(100000000)",
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/savestone/savestone/internal/catalog"
 	"github.com/savestone/savestone/internal/player"
 	"github.com/savestone/savestone/internal/save"
+	"github.com/savestone/savestone/internal/supporter"
 )
 
 // DB is an open database: one writer, and readers that never wait for it.
@@ -79,6 +80,11 @@ func (db *DB) Boards() board.Store {
 // Saves returns the storage of saves.
 func (db *DB) Saves() save.Store {
 	return View[save.Reader, save.Tx]{db, func(q queries) save.Reader { return q }, func(t *tx) save.Tx { return t }}
+}
+
+// Supporters returns the storage of supporter keys.
+func (db *DB) Supporters() supporter.Store {
+	return View[queries, supporter.Tx]{db: db, asTx: func(t *tx) supporter.Tx { return t }}
 }
 
 // Accounts returns the storage of accounts.

@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -26,6 +27,10 @@ func Read(path string, limit int64) ([]byte, error) {
 	if int64(len(raw)) > limit {
 		return nil, fmt.Errorf("%s is over the limit of %s for this kind of file", path, humanize.IBytes(uint64(limit)))
 	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), raw)
-	return text, err
+	return io.ReadAll(Decode(bytes.NewReader(raw)))
+}
+
+// Decode is Read for a stream.
+func Decode(raw io.Reader) io.Reader {
+	return transform.NewReader(raw, unicode.BOMOverride(transform.Nop))
 }

@@ -94,6 +94,9 @@ func (t *Table) String(key, fallback string) string {
 	return typed(t, key, fallback, "text in quotes")
 }
 
+// Bool reads a switch that is off by default.
+func (t *Table) Bool(key string) bool { return typed(t, key, false, "true or false, without quotes") }
+
 // Choice reads one of the given words. The first is the default.
 func (t *Table) Choice(key string, choices ...string) string {
 	word := t.String(key, choices[0])

@@ -15,20 +15,26 @@ import (
 
 // sheet is a CSV file with a header row.
 type sheet struct {
-	name    string
-	reader  *csv.Reader
-	columns []string
+	name   string
+	reader *csv.Reader
+	// columns is the header in lower case.
+	header, columns []string
+}
+
+func newSheet(name string, text []byte, separator rune) *sheet {
+	// Excel for Mac ends lines with a lone carriage return.
+	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+	reader := csv.NewReader(bytes.NewReader(text))
+	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
+	return &sheet{name: name, reader: reader}
 }
 
 // openSheet reads the header. Spreadsheets separate with commas, semicolons or
 // tabs as their locale has it, so the one that gives the needed columns is used.
 func openSheet(name string, text []byte, needed ...string) (*sheet, error) {
-	// Excel for Mac ends lines with a lone carriage return.
-	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	var closest []string
 	for _, separator := range ",;\t" {
-		s := &sheet{name: name, reader: csv.NewReader(bytes.NewReader(text))}
-		s.reader.Comma, s.reader.FieldsPerRecord, s.reader.TrimLeadingSpace = separator, -1, separator != '\t'
+		s := newSheet(name, text, separator)
 		header, _, err := s.nextCells()
 		if len(header) == 1 && strings.HasPrefix(header[0], "sep=") || len(header) == 2 && header[0] == "sep=" {
 			header, _, err = s.nextCells()
@@ -36,6 +42,7 @@ func openSheet(name string, text []byte, needed ...string) (*sheet, error) {
 		if errors.Is(err, io.EOF) {
 			return nil, fmt.Errorf("%s is empty; it needs a header row with the columns %s", name, strings.Join(needed, " and "))
 		}
+		s.header = header
 		for _, column := range header {
 			s.columns = append(s.columns, strings.ToLower(column))
 		}
@@ -78,12 +85,11 @@ type row func(column string) string
 
 // each calls visit with every row, and lists the rows that are wrong or that visit refuses.
 func (s *sheet) each(visit func(row) error) error {
-	const mostListed = 20
-	var mistakes []error
-	for len(mistakes) < mostListed {
+	var found mistakes
+	for {
 		cells, line, err := s.nextCells()
 		if errors.Is(err, io.EOF) {
-			return errors.Join(mistakes...)
+			return errors.Join(found...)
 		}
 		if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
 			line, err = syntax.StartLine, fmt.Errorf("%w; put a cell that has quotes in quotes, and double those inside it", syntax.Err)
@@ -91,11 +97,25 @@ func (s *sheet) each(visit func(row) error) error {
 		if err == nil {
 			err = s.visitCells(cells, visit)
 		}
-		if err != nil {
-			mistakes = append(mistakes, fmt.Errorf("%s, line %d: %w", s.name, line, err))
+		if enough := found.add(s.name, line, err); enough != nil {
+			return errors.Join(append(found, enough)...)
 		}
 	}
-	return errors.Join(append(mistakes, errors.New("(there may be more)"))...)
+}
+
+// mistakes collects the first few mistakes in a file.
+type mistakes []error
+
+// add notes err, if it is one, and returns an error once the list is full.
+func (m *mistakes) add(fileName string, line int, err error) error {
+	const mostListed = 20
+	if len(*m) == mostListed {
+		return errors.New("(there may be more)")
+	}
+	if err != nil {
+		*m = append(*m, fmt.Errorf("%s, line %d: %w", fileName, line, err))
+	}
+	return nil
 }
 
 func (s *sheet) visitCells(cells []string, visit func(row) error) error {

@@ -3,10 +3,12 @@ package transfer
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/savestone/savestone/internal/board"
 	"github.com/savestone/savestone/internal/game"
@@ -29,7 +31,7 @@ type Report struct {
 
 // ImportCSV puts a file's names and scores on a board. It checks the whole file
 // before it stores any of it, and importing a file again changes nothing.
-func ImportCSV(ctx context.Context, boards *board.Service, g *game.Game, boardName, fileName string, text []byte) (Report, error) {
+func ImportCSV(ctx context.Context, boards *board.Service, g *game.Game, boardName, fileName string, text []byte, now time.Time) (Report, error) {
 	family, err := g.FamilyOf(boardName)
 	if err != nil {
 		return Report{}, err
@@ -40,14 +42,14 @@ func ImportCSV(ctx context.Context, boards *board.Service, g *game.Game, boardNa
 	}
 	var scores []board.Imported
 	var sum int64
-	rowsOf := map[string]int{}
+	players, content := map[string]bool{}, sha256.New()
 	err = s.each(func(cell row) error {
 		name, err := names.Parse(cell("name"))
 		if err != nil {
 			return err
 		}
-		rowsOf[name.Text]++
-		submission := board.Submission{Board: boardName, Score: cell("score"), ID: "import " + strconv.Itoa(rowsOf[name.Text])}
+		players[name.Text] = true
+		submission := board.Submission{Board: boardName, Score: cell("score"), Trusted: true, ID: strconv.Itoa(len(scores))}
 		scores = append(scores, board.Imported{Reference: "name " + name.Text, Name: name.Text, Submission: submission})
 		if err := checkSpreadsheetNumber(submission.Score, family); err != nil {
 			return err
@@ -57,16 +59,22 @@ func ImportCSV(ctx context.Context, boards *board.Service, g *game.Game, boardNa
 			return fmt.Errorf("%q has the sum of the rows above, so it looks like a spreadsheet's total and not a player; delete the row, or move it to the top", name.Text)
 		}
 		sum += value
+		fmt.Fprintln(content, name.Text, value)
 		return boards.Check(g, submission)
 	})
 	if err != nil {
 		return Report{}, fmt.Errorf("nothing was imported:\n%w", err)
 	}
-	report := Report{Players: len(rowsOf)}
+	// A row's id is the same only when the same rows go into the same period.
+	prefix := fmt.Sprintf("import %.8x %s ", content.Sum(nil), family.PeriodAt(now).ID)
+	for i := range scores {
+		scores[i].ID = prefix + scores[i].ID
+	}
+	report := Report{Players: len(players)}
 	for chunk := range slices.Chunk(scores, rowsPerCommit) {
 		stored, err := boards.Import(ctx, g.ID, chunk)
 		if err != nil {
-			return report, fmt.Errorf("the import stopped after %d of %d rows, and is safe to run again: %w", report.Rows, len(scores), err)
+			return report, fmt.Errorf("the import stopped after %d of %d rows, which the same file will not store twice: %w", report.Rows, len(scores), err)
 		}
 		report.Rows += len(chunk)
 		report.Stored += stored
@@ -88,7 +96,11 @@ func checkSpreadsheetNumber(text string, family *game.Family) error {
 		}
 	}
 	if family.Decimals == 0 && dottedThousands.MatchString(text) {
-		return fmt.Errorf("the point in the score %s could mark thousands or decimals; write the number without it", text)
+		return errDottedThousands(text)
 	}
 	return nil
+}
+
+func errDottedThousands(text string) error {
+	return fmt.Errorf("the point in %s could mark thousands or decimals; write thousands without it, or decimals with one more 0", text)
 }

@@ -81,7 +81,8 @@ CREATE TABLE ladders (
     id       INTEGER PRIMARY KEY,
     board_id INTEGER NOT NULL REFERENCES boards,
     period   TEXT NOT NULL,
-    UNIQUE (board_id, period)
+    held     INTEGER NOT NULL,
+    UNIQUE (board_id, period, held)
 ) STRICT;
 
 -- There is no index on score: it would make each write several times dearer,
@@ -92,6 +93,7 @@ CREATE TABLE entries (
     score       INTEGER NOT NULL,
     seq         INTEGER NOT NULL,
     achieved_at INTEGER NOT NULL,
+    has_run     INTEGER NOT NULL,
     meta        TEXT,
     PRIMARY KEY (ladder_id, player_id)
 ) STRICT, WITHOUT ROWID;
@@ -102,6 +104,7 @@ CREATE TABLE receipts (
     board_id  INTEGER NOT NULL REFERENCES boards,
     score_id  TEXT NOT NULL,
     ladder_id INTEGER NOT NULL REFERENCES ladders,
+    score     INTEGER NOT NULL,
     PRIMARY KEY (player_id, board_id, score_id)
 ) STRICT, WITHOUT ROWID;
 
@@ -137,3 +140,57 @@ CREATE TABLE version_aliases (
     meaning   TEXT NOT NULL,
     UNIQUE (player_id, alias)
 ) STRICT;
+
+-- Runs are apart from entries, so that loading a ladder does not read them.
+CREATE TABLE runs (
+    ladder_id INTEGER NOT NULL REFERENCES ladders,
+    player_id INTEGER NOT NULL REFERENCES players,
+    run       TEXT NOT NULL,
+    UNIQUE (player_id, ladder_id)
+) STRICT;
+
+CREATE TABLE drift (
+    player_id INTEGER NOT NULL REFERENCES players ON DELETE CASCADE,
+    board_id  INTEGER NOT NULL REFERENCES boards,
+    claimed   INTEGER NOT NULL,
+    scored    INTEGER NOT NULL,
+    at        INTEGER NOT NULL,
+    PRIMARY KEY (player_id, board_id)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE banned_scores (
+    player_id   INTEGER NOT NULL REFERENCES players ON DELETE CASCADE,
+    ladder_id   INTEGER NOT NULL REFERENCES ladders,
+    score       INTEGER NOT NULL,
+    rescored_at INTEGER NOT NULL,
+    PRIMARY KEY (player_id, ladder_id, score, rescored_at)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE targets (
+    game_id   INTEGER NOT NULL,
+    family    TEXT NOT NULL,
+    board     TEXT NOT NULL,
+    target    REAL,
+    constants TEXT NOT NULL,
+    reference TEXT,
+    PRIMARY KEY (game_id, board),
+    FOREIGN KEY (game_id, family) REFERENCES families
+) STRICT;
+
+CREATE TABLE supporter_keys (
+    id          INTEGER PRIMARY KEY,
+    game_id     INTEGER NOT NULL REFERENCES games,
+    hash        TEXT NOT NULL,
+    entitlement TEXT NOT NULL,
+    max_players INTEGER NOT NULL,
+    revoked     INTEGER NOT NULL,
+    UNIQUE (game_id, hash)
+) STRICT;
+
+CREATE TABLE redemptions (
+    key_id      INTEGER NOT NULL REFERENCES supporter_keys,
+    player_id   INTEGER NOT NULL REFERENCES players ON DELETE CASCADE,
+    redeemed_at INTEGER NOT NULL,
+    PRIMARY KEY (key_id, player_id)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX redemptions_by_player ON redemptions (player_id);
