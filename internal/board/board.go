@@ -51,7 +51,8 @@ type Reader interface {
 	Ladder(game int64, board, period string, held bool) (ladder Ladder, found bool, err error)
 	Ladders(rows []int64) (map[int64]Ladder, error)
 	LaddersOfGame(game int64) ([]Ladder, error)
-	LaddersOf(player int64) ([]int64, error)
+	// LaddersOfKey returns a key's player and their ladders, or 0 if there are none.
+	LaddersOfKey(game int64, key player.KeyHash) (owner int64, ladders []int64, err error)
 	Entry(ladder, player int64) (entry Entry, found bool, err error)
 	EntryWithRun(ladder, player int64) (Entry, error)
 	EntriesOn(ladder int64) ([]Entry, error)

@@ -123,11 +123,7 @@ func (s *Service) ranksNow(ctx context.Context, c player.Caller, onlyFamily stri
 	if err != nil {
 		return Ranks{}, err
 	}
-	me, err := s.players.Find(ctx, c)
-	if err != nil {
-		return Ranks{}, err
-	}
-	ladders, err := s.laddersOf(ctx, g, me, onlyFamily)
+	me, ladders, err := s.laddersOf(ctx, g, c, onlyFamily)
 	if err != nil {
 		return Ranks{}, err
 	}
@@ -171,20 +167,24 @@ func (s *Service) addRank(ctx context.Context, ranks *Ranks, g *game.Game, ladde
 	return err
 }
 
-// laddersOf lists a player's ladders, of any period, on boards that the game file has now.
-func (s *Service) laddersOf(ctx context.Context, g *game.Game, me int64, onlyFamily string) ([]Ladder, error) {
+// laddersOf finds the caller and their ladders, of any period, on boards that the game file has now.
+func (s *Service) laddersOf(ctx context.Context, g *game.Game, c player.Caller, onlyFamily string) (int64, []Ladder, error) {
 	if onlyFamily != "" {
 		if _, err := g.Family(onlyFamily); err != nil {
-			return nil, err
+			return 0, nil, err
 		}
 	}
 	reader := s.store.Read(ctx)
-	rows, err := reader.LaddersOf(me)
+	me, rows, err := reader.LaddersOfKey(g.Row, c.Key.Hash)
+	if me == 0 && err == nil {
+		// The key may be revoked, or have a player with no score.
+		me, err = s.players.Find(ctx, c)
+	}
 	if err != nil {
-		return nil, err
+		return 0, nil, err
 	}
 	ladders, err := s.laddersByRow.GetAll(rows, reader.Ladders)
-	return slices.DeleteFunc(ladders, func(ladder Ladder) bool {
+	return me, slices.DeleteFunc(ladders, func(ladder Ladder) bool {
 		_, hidden := g.FamilyOf(ladder.Board)
 		return hidden != nil || onlyFamily != "" && ladder.Family != onlyFamily
 	}), err

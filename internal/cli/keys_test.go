@@ -70,6 +70,7 @@ func TestImportingKeys(t *testing.T) {
 		"SUP-1003-AB,someone":             "line 1: cell 2 is under no column",
 		strings.Repeat("ab", 32):          "a key or the hash of one",
 		"hash\n$2b$10$salted":             "line 2: the hash is not",
+		"key\nSUP-1003\x00":               "line 2: the key has a control",
 		"key\n123":                        "line 2: a key has 6",
 		"key,player_id\nSUP-1003-AB,7":    "name it redeemed_by",
 		"key,redeemed_by\nSUP-1003,a@b.c": "line 2: redeemed_by must be",

@@ -67,7 +67,7 @@ func (c scoreCommand) Run(inv *invocation) error {
 	if err != nil {
 		return err
 	}
-	return transfer.ScoreRuns(g, textfile.Decode(inv.in), inv.out)
+	return transfer.ScoreRuns(g, textfile.Decode(inv.in), inv.out, inv.log)
 }
 
 type rulesCommand struct {

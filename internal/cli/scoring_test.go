@@ -58,6 +58,7 @@ func TestCheckCatchesMissingAndImpossibleTargets(t *testing.T) {
 		return args("targets", "check", "--game-file", gameFile(t, boards), "--targets", write(t, "targets.csv", targets))
 	}
 	run(t, failed, check(stages(flat, ""), "board,target\nstage.1,9000"), "stage.2: it has no target")
+	run(t, failed, check(stages(relative, ""), "board,target,team_max_hp\nstage.1,9000,30\nstage.2,9000,"), "stage.2: it lacks the constant team_max_hp")
 	run(t, failed, check("[boards.b]\norder = 'asc'\nscoring.formula = 'min(99, actions)'", "board,target\nb,99"), "b: its target of 99 sits on the formula's floor")
 	run(t, failed, check("[boards.b]\nscoring.formula = '100 - actions'", "board,target\nb,101"), "beyond the 100")
 	run(t, failed, check(stages(relative, ""), "board,target,run\nstage.1,5,\"{\"\"actions\"\":[]}\""), `cannot be scored: the formula needs "damage"`)
@@ -88,6 +89,15 @@ func TestScoreAnswersEachLineAsItArrives(t *testing.T) {
 	ask.Close()
 	if got := <-status; got != failed {
 		t.Errorf("the exit status is %d", got)
+	}
+}
+
+func TestScoreWarnsOfAMisspeltAction(t *testing.T) {
+	var output strings.Builder
+	line := strings.NewReader(`{"board":"stage.1","run":` + strings.Replace(strikes(1, 0), "attack", "Attack", 1) + "}")
+	Run(t.Context(), args("score", "--game-file", gameFile(t, stages(flat, merging))), line, &output, &output)
+	if !strings.Contains(output.String(), "line=1 type=Attack rule=attack") || !strings.Contains(output.String(), `"actions":2`) {
+		t.Errorf("got %s", &output)
 	}
 }
 

@@ -88,8 +88,9 @@ func (g *Game) CheckTargets(references map[string]*scoring.Run) (problems []stri
 		if f.Hidden || f.Scoring == nil && f.HoldMargin == nil && len(f.Targets) == 0 {
 			continue
 		}
+		expected := f.constantsInUse()
 		for _, board := range f.boardsToCheck(g) {
-			for _, problem := range f.checkTarget(board, references[board]) {
+			for _, problem := range append(f.checkTarget(board, references[board]), f.checkConstants(board, expected)...) {
 				problems = append(problems, board+": "+problem)
 			}
 		}
@@ -122,6 +123,34 @@ func (f *Family) boardsToCheck(g *Game) []string {
 		boards = longer
 	}
 	return boards
+}
+
+// constantsInUse lists the formula's names that some board has as a constant.
+func (f *Family) constantsInUse() (names []string) {
+	if f.Scoring == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(f.Scoring.Formula.Names), func(name string) bool {
+		for _, target := range f.Targets {
+			if _, has := target.Constants[name]; has {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+func (f *Family) checkConstants(board string, expected []string) (problems []string) {
+	if _, isListed := f.Targets[board]; !isListed {
+		return nil
+	}
+	constants := f.ConstantsOf(board)
+	for _, name := range expected {
+		if _, has := constants[name]; !has {
+			problems = append(problems, fmt.Sprintf("it lacks the constant %s that other boards have, so a run could set it", name))
+		}
+	}
+	return problems
 }
 
 func (f *Family) checkTarget(board string, reference *scoring.Run) (problems []string) {

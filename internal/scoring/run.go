@@ -5,9 +5,11 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/savestone/savestone/internal/fault"
 )
@@ -107,6 +109,24 @@ func (r *Rule) Count(run *Run) int {
 		previous = a
 	}
 	return count
+}
+
+// Misspelt finds an action whose type is nearly, but not quite, one that the rule names.
+func (r *Rule) Misspelt(run *Run) (typed, meant string) {
+	named := slices.Concat(r.Free, r.Restart)
+	for _, pair := range r.Merge {
+		named = append(named, pair[:]...)
+	}
+	for _, a := range run.actions {
+		if slices.Contains(named, a.kind) {
+			continue
+		}
+		bare := strings.Trim(norm.NFKC.String(a.kind), " .")
+		if i := slices.IndexFunc(named, func(kind string) bool { return strings.EqualFold(kind, bare) }); i >= 0 {
+			return a.kind, named[i]
+		}
+	}
+	return "", ""
 }
 
 // Score returns a run's counted actions and the formula's value for it.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"github.com/savestone/savestone/internal/board"
+	"github.com/savestone/savestone/internal/player"
 	"github.com/savestone/savestone/internal/rank"
 )
 
@@ -28,8 +29,10 @@ func (q queries) LaddersOfGame(game int64) ([]board.Ladder, error) {
 	return collect(q.query(selectLadders+`WHERE b.game_id = ? ORDER BY b.name, l.id`, game), ladderFields)
 }
 
-func (q queries) LaddersOf(player int64) ([]int64, error) {
-	return column[int64](q.query(`SELECT ladder_id FROM entries WHERE player_id = ? ORDER BY ladder_id`, player))
+func (q queries) LaddersOfKey(game int64, key player.KeyHash) (owner int64, ladders []int64, err error) {
+	ladders, err = collect(q.query(`SELECT player_id, ladder_id FROM devices JOIN entries USING (player_id)
+		WHERE game_id = ? AND key_hash = ? ORDER BY ladder_id`, game, key[:]), func(ladder *int64) []any { return []any{&owner, ladder} })
+	return owner, ladders, err
 }
 
 const (

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode"
 
 	"github.com/savestone/savestone/internal/fault"
 	"github.com/savestone/savestone/internal/phrase"
@@ -27,6 +29,8 @@ func (e Existing) Check() error {
 	switch {
 	case e.Hashed && !IsDigest(e.Key):
 		return errors.New("the hash is not an MD5, SHA-1 or SHA-256 in hex; a salted or slow hash cannot be imported")
+	case strings.ContainsFunc(e.Key, unicode.IsControl):
+		return errors.New("the key has a control character, which nobody could type; remove it")
 	case !e.Hashed && (len(phrase.Normalise(e.Key)) < minKeyLength || len(e.Key) > maxKeyBytes):
 		return fmt.Errorf("a key has %d to %d characters", minKeyLength, maxKeyBytes)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -61,10 +62,10 @@ type lineError struct {
 
 // ScoreRuns answers each line of {"board", "run"} with a line of its own, at
 // once, so that a solver can keep one process open. It fails at the end if any line did.
-func ScoreRuns(g *game.Game, from io.Reader, to io.Writer) error {
+func ScoreRuns(g *game.Game, from io.Reader, to io.Writer, log *slog.Logger) error {
 	var failed mistakes
 	err := eachJSONValue("the input", from, func(line int, value jsontext.Value) error {
-		answer, err := scoreLine(g, value)
+		answer, err := scoreLine(g, value, log.With("line", line))
 		if err != nil {
 			answer.Error = &lineError{fault.BadRequest, err.Error()}
 			if refusal := fault.As(err); refusal != nil {
@@ -81,7 +82,7 @@ func ScoreRuns(g *game.Game, from io.Reader, to io.Writer) error {
 	return errors.Join(append(failed, err)...)
 }
 
-func scoreLine(g *game.Game, value jsontext.Value) (answer scoredLine, err error) {
+func scoreLine(g *game.Game, value jsontext.Value, log *slog.Logger) (answer scoredLine, err error) {
 	var asked struct {
 		Board string         `json:"board"`
 		Run   jsontext.Value `json:"run"`
@@ -99,8 +100,12 @@ func scoreLine(g *game.Game, value jsontext.Value) (answer scoredLine, err error
 		return answer, err
 	}
 	actions, score, err := family.ScoreRun(asked.Board, run)
-	if err == nil {
-		answer.Actions, answer.Score = &actions, jsontext.Value(family.FormatScore(score))
+	if err != nil {
+		return answer, err
 	}
-	return answer, err
+	if typed, meant := family.Scoring.Misspelt(run); typed != "" {
+		log.Warn("an action counts as an ordinary one, because the rule spells its type differently", "type", typed, "rule", meant)
+	}
+	answer.Actions, answer.Score = &actions, jsontext.Value(family.FormatScore(score))
+	return answer, nil
 }
