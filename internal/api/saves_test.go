@@ -197,7 +197,7 @@ func TestALongVersionSentAgainNeedsNoNewAlias(t *testing.T) {
 }
 
 func TestFoldedSavesPushNoneOfThePlayersOwnOut(t *testing.T) {
-	s := apitest.New(t, "")
+	s := apitest.New(t, "[saves]\nmax_bytes = 8")
 	owner, wiped := s.Device("owner"), s.Device("wiped")
 	autosave(owner, "a", 1, 6)
 	autosave(wiped, "b", 101, 112)

@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 
+	"github.com/savestone/savestone/internal/fault"
 	"github.com/savestone/savestone/internal/game"
 	"github.com/savestone/savestone/internal/number"
 )
@@ -54,15 +55,33 @@ func (s *Service) Fold(tx Tx, g *game.Game, from, into int64) error {
 		return err
 	}
 	for _, holding := range holdings {
-		family := g.Families[holding.Ladder.Family]
-		if family.Keep == game.Sum {
+		if g.Families[holding.Ladder.Family].Keep == game.Sum {
 			holding.Entry.Score -= twice[holding.Ladder.Row]
 		}
-		if err := s.move(tx, family, holding.Entry, holding.Ladder.Row, into); err != nil {
+		if err := s.foldOne(tx, g, holding, into); err != nil {
 			return err
 		}
 	}
 	return tx.CopyScoreRecords(from, into)
+}
+
+// foldOne drops an entry that into could not have sent, so a new key is no way around a ban.
+func (s *Service) foldOne(tx Tx, g *game.Game, h Holding, into int64) error {
+	family := g.Families[h.Ladder.Family]
+	public, _, err := tx.Ladder(g.Row, h.Ladder.Board, h.Ladder.Period, false)
+	if err != nil {
+		return err
+	}
+	entry, err := tx.EntryWithRun(h.Entry.Ladder, h.Entry.Player)
+	if err != nil {
+		return err
+	}
+	if err := checkBans(tx, family, into, public.Row, entry); fault.As(err) != nil {
+		return s.deleteEntry(tx, entry)
+	} else if err != nil {
+		return err
+	}
+	return s.move(tx, family, h.Entry, h.Ladder.Row, into)
 }
 
 // countedTwice adds up, for each of from's ladders, the scores that into has

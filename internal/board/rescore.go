@@ -131,11 +131,16 @@ func (s *Service) storeRescored(tx Tx, g *game.Game, ladder Ladder, players []in
 		if err := tx.AddBan(player, ban); err != nil {
 			return err
 		}
-		if err := s.putEntry(tx, entry); err != nil {
+		if family := g.Families[ladder.Family]; ladder.Held && !family.Holds(ladder.Board, entry.Score) {
+			err = s.move(tx, family, entry, public.Row, player)
+		} else {
+			err = s.putEntry(tx, entry)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	return announceLadder(tx, ladder.Row)
+	return announceLadder(tx, public.Row)
 }
 
 // rankBy sorts moves by one of their scores and fills in the rank that goes with it.

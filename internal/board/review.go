@@ -2,7 +2,11 @@ package board
 
 import (
 	"context"
+	"crypto/sha256"
 	"fmt"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/savestone/savestone/internal/fault"
 	"github.com/savestone/savestone/internal/game"
@@ -16,18 +20,55 @@ type Ban struct {
 	Ladder, Score int64
 	// RescoredAt is 0 for a score that a reviewer rejected.
 	RescoredAt int64
+	// RunHash is of the run that was rejected, if there was one.
+	RunHash string
 }
 
-func (sc score) checkBans(bans []Ban) error {
+func runHash(run []byte) string {
+	if run == nil {
+		return ""
+	}
+	// Canonical, so that a run is the same however a client writes it out.
+	canonical := jsontext.Value(slices.Clone(run))
+	_ = canonical.Canonicalize() // it has been parsed already
+	return fmt.Sprintf("%x", sha256.Sum256(canonical))
+}
+
+// checkBans refuses an entry that a player may not have on a public ladder.
+func checkBans(tx Tx, family *game.Family, player, ladder int64, e Entry) error {
+	if family.Scoring == nil && family.HoldMargin == nil {
+		return nil
+	}
+	bans, err := tx.Bans(player, ladder)
+	if err != nil {
+		return err
+	}
+	isClaimed := e.Run == nil || family.Scoring == nil
 	for _, ban := range bans {
 		switch {
-		case ban.RescoredAt == 0 && ban.Score == sc.value:
+		case ban.RescoredAt == 0 && (isClaimed && ban.Score == e.Score || e.Run != nil && ban.RunHash == runHash(e.Run)):
 			return fault.New(fault.ScoreRemoved, "a reviewer has removed this score; play again to set another")
-		case ban.RescoredAt != 0 && !sc.scoredHere && (ban.Score == sc.value || sc.dated && sc.achievedAt < ban.RescoredAt):
+		case ban.RescoredAt != 0 && isClaimed && (ban.Score == e.Score || e.AchievedAt < ban.RescoredAt):
 			return fault.New(fault.ScoreOutdated, "this score was worked out under an earlier rule; send its run, or play again")
 		}
 	}
 	return nil
+}
+
+// dropHeldUpTo deletes a player's held score once their public one is as good.
+func (w scoreWriter) dropHeldUpTo(ctx context.Context, sc score) error {
+	if sc.family.HoldMargin == nil {
+		return nil
+	}
+	ladder, err := w.findLadder(ctx, sc, true)
+	if err != nil {
+		return err
+	}
+	held, found, err := w.tx.Entry(ladder.Row, *w.player)
+	if !found || err != nil || sc.family.Better(held.Score, sc.value) {
+		return err
+	}
+	return w.deleteEntry(w.tx, held)
 }
 
 // heldStanding is where a player's held score would stand. It is not found
@@ -98,11 +139,11 @@ func (s *Service) profilesOf(ctx context.Context, entries []Entry) ([]player.Pro
 // Review puts a held score on its board, or removes it for good.
 func (s *Service) Review(ctx context.Context, g *game.Game, held HeldScore, approve bool) error {
 	return s.store.Write(ctx, func(tx Tx) error {
-		entry, found, err := tx.Entry(held.Ladder.Row, held.Entry.Player)
+		entry, err := tx.EntryWithRun(held.Ladder.Row, held.Entry.Player)
 		if err != nil {
 			return err
 		}
-		if !found || entry.Score != held.Entry.Score {
+		if entry.Seq != held.Entry.Seq || entry.Score != held.Entry.Score {
 			return fmt.Errorf("the held score of %s on %s has just changed; list it again", held.PublicID, held.Ladder.Board)
 		}
 		public, _, err := tx.Ladder(g.Row, held.Ladder.Board, held.Ladder.Period, false)
@@ -112,7 +153,7 @@ func (s *Service) Review(ctx context.Context, g *game.Game, held HeldScore, appr
 		if approve {
 			err = s.move(tx, g.Families[public.Family], entry, public.Row, entry.Player)
 		} else if err = s.deleteEntry(tx, entry); err == nil {
-			err = tx.AddBan(entry.Player, Ban{Ladder: public.Row, Score: entry.Score})
+			err = tx.AddBan(entry.Player, Ban{Ladder: public.Row, Score: entry.Score, RunHash: runHash(entry.Run)})
 		}
 		if err != nil {
 			return err

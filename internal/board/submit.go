@@ -64,9 +64,8 @@ type score struct {
 	Submission
 	family *game.Family
 	period game.Period
-	// value is the claimed score, unless it was scoredHere from a run.
+	// value is the claimed score, unless it was worked out from a run.
 	value, claimed int64
-	scoredHere     bool
 	// achievedAt is the server's time unless dated, which is when the device gave a time that has passed.
 	achievedAt int64
 	dated      bool
@@ -146,7 +145,7 @@ func (sc *score) findValue() (err error) {
 		return err
 	}
 	_, sc.value, err = sc.family.ScoreRun(sc.Board, sc.Run)
-	sc.claimed, sc.scoredHere = sc.value, true
+	sc.claimed = sc.value
 	// A claim that cannot be read must not cost the player their run.
 	if claim, isNumber := scoring.Number([]byte(sc.Score)); isNumber {
 		if units, tooLarge := sc.family.Units(claim); tooLarge == nil {

@@ -55,19 +55,16 @@ func (w scoreWriter) place(ctx context.Context, sc score, ladder *Ladder) (Resul
 	if err != nil || !changes {
 		return sc.result(Kept, *ladder, old.Score), err
 	}
-	if sc.family.Scoring != nil || sc.family.HoldMargin != nil {
-		bans, err := w.tx.Bans(*w.player, ladder.Row)
-		if err != nil {
-			return Result{}, err
-		}
-		if err := sc.checkBans(bans); err != nil {
-			return Result{}, err
-		}
+	if err := checkBans(w.tx, sc.family, *w.player, ladder.Row, entry); err != nil {
+		return Result{}, err
 	}
 	if err := w.enter(sc, ladder); err != nil {
 		return Result{}, err
 	}
 	if sc.Trusted || !sc.family.Holds(sc.Board, sc.value) {
+		if err := w.dropHeldUpTo(ctx, sc); err != nil {
+			return Result{}, err
+		}
 		return sc.result(Stored, *ladder, entry.Score), w.put(*ladder, old, entry)
 	}
 	held, err := w.findLadder(ctx, sc, true)

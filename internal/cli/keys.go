@@ -57,6 +57,12 @@ func (c importKeysCommand) Run(inv *invocation) error {
 	return c.use(inv, func(a *app.App, g *game.Game) error {
 		added, err := a.Supporters.Import(inv.ctx, g.Row, c.grant(), keys)
 		inv.say("Read %d rows: %d new keys and %d new redemptions.", len(keys), added.Keys, added.Redemptions)
+		if added.Players > 0 {
+			inv.say("%d ids in redeemed_by were no player's public id or key, and are now the device keys of new players.", added.Players)
+		}
+		if added.Keys < len(keys) {
+			inv.say("Keys that were stored already keep the --max-players that they had.")
+		}
 		return err
 	})
 }

@@ -54,7 +54,7 @@ func TestImportingKeys(t *testing.T) {
 	s.Device("known").Do("PUT me/name", `{"name":"Known"}`)
 	hashed := fmt.Sprintf("Hash;redeemed_by\n%X;old-id-7\n%x;%s\n%x;\n", sha256.Sum256([]byte("USED-0001")), md5.Sum([]byte("x")),
 		s.Device("known").Do("GET me").Text("player"), sha256.Sum256([]byte("AB10-CD01-EF11")))
-	run(t, succeeded, importing(hashed), "3 new keys and 2 new redemptions")
+	run(t, succeeded, importing(hashed), "3 new keys and 2 new redemptions", "1 ids in redeemed_by")
 	run(t, succeeded, importing(hashed), "0 new keys and 0 new redemptions")
 	returning := s.Device("")
 	returning.Key = "old-id-7"
@@ -62,6 +62,12 @@ func TestImportingKeys(t *testing.T) {
 	s.Device("known").Do("GET me").Has(entitled)
 	redeem(s.Device("b"), "used 0001").Refused(409, "supporter_key_used_up")
 	redeem(s.Device("b"), " ablocdolefll ").Has(entitled)
+
+	run(t, succeeded, importing("AB10-CD01-EF11"), "0 new keys")
+	run(t, succeeded, importing(fmt.Sprintf("hash,redeemed_by\n%x,old-id-8", md5.Sum([]byte("SUP-1002-AB")))), "1 new keys")
+	run(t, succeeded, keysCommand(s, "revoke", "SUP-1002-AB"), "1 players")
+	returning.Key = "old-id-8"
+	returning.Do("GET me").Has(`{"entitlements":[]}`)
 
 	for text, cause := range map[string]string{
 		"":                                "has no keys",
@@ -71,6 +77,7 @@ func TestImportingKeys(t *testing.T) {
 		strings.Repeat("ab", 32):          "a key or the hash of one",
 		"hash\n$2b$10$salted":             "line 2: the hash is not",
 		"key\nSUP-1003\x00":               "line 2: the key has a control",
+		"key,revoked\nSUP-1003-AB,true":   "imported as valid",
 		"key\n123":                        "line 2: a key has 6",
 		"key,player_id\nSUP-1003-AB,7":    "name it redeemed_by",
 		"key,redeemed_by\nSUP-1003,a@b.c": "line 2: redeemed_by must be",

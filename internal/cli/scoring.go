@@ -107,6 +107,7 @@ func (c checkTargetsCommand) Run(inv *invocation) error {
 	if err != nil {
 		return err
 	}
+	sayStats(inv, g)
 	problems := g.CheckTargets(references)
 	for _, problem := range problems {
 		inv.say("%s", problem)
@@ -163,6 +164,7 @@ func adviseOnScoring(inv *invocation, a *app.App, gameID string, rescores bool) 
 	if err != nil {
 		return err
 	}
+	sayStats(inv, g)
 	if rescores {
 		inv.say("Stored scores are as they were; `savestone rescore --dry-run` shows what the new rule makes of their runs.")
 	}
@@ -170,4 +172,13 @@ func adviseOnScoring(inv *invocation, a *app.App, gameID string, rescores bool) 
 		inv.say("Warning: `savestone targets check` finds %d problems. The first is %s.", len(problems), problems[0])
 	}
 	return nil
+}
+
+// sayStats shows up a misspelt constant, which would leave its name to the players.
+func sayStats(inv *invocation, g *game.Game) {
+	for _, name := range slices.Sorted(maps.Keys(g.Families)) {
+		if family := g.Families[name]; family.Scoring != nil && !family.Hidden {
+			inv.say("Runs on %s must have the stats %v.", name, family.Stats())
+		}
+	}
 }

@@ -61,6 +61,10 @@ func TestCheckCatchesMissingAndImpossibleTargets(t *testing.T) {
 	run(t, failed, check(stages(relative, ""), "board,target,team_max_hp\nstage.1,9000,30\nstage.2,9000,"), "stage.2: it lacks the constant team_max_hp")
 	run(t, failed, check("[boards.b]\norder = 'asc'\nscoring.formula = 'min(99, actions)'", "board,target\nb,99"), "b: its target of 99 sits on the formula's floor")
 	run(t, failed, check("[boards.b]\nscoring.formula = '100 - actions'", "board,target\nb,101"), "beyond the 100")
+	run(t, failed, check("[boards.b]\nscoring.formula = 'max(0, 100 - damage) * alive / team'", "board,target\nb,0"), "sits on the formula's floor")
+	run(t, failed, check("[boards.b]\nscoring.formula = '100 - actions / par'", "board,target,par\nb,9,0"), "divide by zero")
+	run(t, succeeded, check("[boards.b]\nscoring.formula = '100 - actions / par'", "board,target,parr\nb,9,1"), "must have the stats [par]")
+	run(t, failed, check("[boards.b]", `{"board":"b","target":1,"reference":{"actions":[]}}`), `"reference" would be ignored`)
 	run(t, failed, check(stages(relative, ""), "board,target,run\nstage.1,5,\"{\"\"actions\"\":[]}\""), `cannot be scored: the formula needs "damage"`)
 	run(t, failed, check(stages(relative, ""), "board,target,team_max_hp\nstage.3,5,1\nstage.1,5,lots\nstage.2,5,1\nstage.2,6,1"),
 		"line 2: there is no board", `line 3: the constant team_max_hp is "lots"`, "line 5: stage.2 is listed twice")
@@ -166,6 +170,10 @@ func TestRescoreIsNotUndoneByAResend(t *testing.T) {
 		fmt.Sprintf(`{"board":"stage.1","score":8900,"achieved_at":%d}`, apitest.Start.UnixMilli()),
 		`{"board":"stage.1","score":9000,"run":`+strikes(4, 6)+`}`,
 	).Has(`{"results":[{"error":{"code":"score_outdated","retryable":false}},{"error":{"code":"score_outdated"}},{"status":"kept","score":7400,"rank":3}]}`)
+	newKey := s.Device("new-key")
+	newKey.Score("stage.1", 9000)
+	newKey.Do("POST recovery", hasty.TurnOnRecovery())
+	hasty.Do("GET boards/stage.1").Has(`{"total":3,"me":{"score":7400,"has_run":true}}`)
 	play(hasty, 5, 0).Has(`{"results":[{"status":"stored","score":9000}]}`)
 
 	s.Apply("g", stages("turns", merging))
@@ -199,5 +207,22 @@ func TestOnlyItsPlayerSeesAHeldScoreUntilItIsApproved(t *testing.T) {
 	play(genius, 4, 1).Has(`{"results":[{"status":"kept"}]}`)
 	cheat.Submit(`{"board":"stage.1","score":99999}`).Has(`{"results":[{"error":{"code":"score_removed"}}]}`)
 	cheat.Do("GET ranks").Has(`{"ranks":[]}`)
+	run(t, succeeded, command("review", "list"), "No score is held")
+}
+
+func TestHeldScoresFollowTheRuleAndARejectionFollowsTheRun(t *testing.T) {
+	s, command := withTargets(t)
+	rejected, rescored, resent := s.Device("rejected"), s.Device("rescored"), s.Device("resent")
+	for _, d := range []*apitest.Device{rejected, rescored, resent} {
+		play(d, 4, 0).Has(`{"results":[{"status":"held","score":10000}]}`)
+	}
+	run(t, succeeded, command("review", "reject", "--board", "stage.1", "--player", rejected.Do("GET me").Text("player")))
+	play(rejected, 3, 0).Has(`{"results":[{"status":"held","score":10000}]}`)
+
+	s.Apply("g", stages("10000 - 200 * actions", merging))
+	play(rejected, 4, 0).Has(`{"results":[{"error":{"code":"score_removed"}}]}`)
+	play(resent, 4, 0).Has(`{"results":[{"status":"stored","score":9200}]}`)
+	run(t, succeeded, command("rescore"))
+	s.Device("").Do("GET boards/stage.1").Has(`{"entries":[{"score":9400},{"score":9200},{"score":9200}]}`)
 	run(t, succeeded, command("review", "list"), "No score is held")
 }

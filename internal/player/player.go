@@ -145,23 +145,22 @@ func (s *Service) EnsureImported(tx Tx, game int64, reference, name string) (int
 
 // EnsureKnown returns the player whose public id or device key an import names,
 // making one for a key that is new. Such a key works however short it is.
-func (s *Service) EnsureKnown(tx Tx, gameRow int64, idOrKey string) (int64, error) {
+func (s *Service) EnsureKnown(tx Tx, gameRow int64, idOrKey string) (row int64, isNew bool, err error) {
 	if rows, err := tx.PlayersWithIDs(gameRow, []string{idOrKey}); err != nil {
-		return 0, err
+		return 0, false, err
 	} else if len(rows) > 0 {
-		return rows[0], nil
+		return rows[0], false, nil
 	}
 	key, err := ParseKey(idOrKey)
 	if err != nil {
-		return 0, err
+		return 0, false, err
 	}
 	c := Caller{Game: &game.Game{Row: gameRow}, Key: &Key{Hash: key.Hash}}
-	row, err := FindIn(tx, c)
-	if err != nil {
-		return 0, err
+	if row, err = FindIn(tx, c); row != 0 || err != nil {
+		return row, false, err
 	}
 	err = s.Ensure(tx, c, &row)
-	return row, err
+	return row, true, err
 }
 
 func (s *Service) newPlayer(name string) Player {

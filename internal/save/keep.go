@@ -28,6 +28,7 @@ type worth int
 
 const (
 	worthless worth = iota
+	foldedHistory
 	oneOfTheLatest
 	firstOfItsDay
 	// formerWinner beat an upload whose writer has since lost again, to a later revision.
@@ -42,15 +43,17 @@ func appraise(history []Revision, now time.Time) []worth {
 		contested[r.LostTo] = true
 	}
 	worths := make([]worth, len(history))
-	// Protected revisions take none of the places below, so those that a recovery folds in push nothing out.
+	// Only ordinary revisions take the places below, so those that a recovery folds in push nothing out.
 	var ordinary []int
 	for i, r := range history {
 		switch wasCurrent, isProtected := r.ReplacedAt != 0, r.KeepUntil > now.UnixMilli(); {
 		case isProtected && (!wasCurrent || contested[r.Row]):
 			worths[i] = conflictSide
+		case isProtected && r.Folded:
+			worths[i] = foldedHistory
 		case isProtected:
 			worths[i] = formerWinner
-		case wasCurrent:
+		case wasCurrent && !r.Folded:
 			ordinary = append(ordinary, i)
 		}
 	}

@@ -35,6 +35,8 @@ type Revision struct {
 	KeepUntil int64
 	// LostTo is the row that was current when this upload was refused, or 0.
 	LostTo int64
+	// Folded is true of what a recovery brought into a slot that was in use.
+	Folded bool
 }
 
 // Deleted reports whether the revision is a tombstone.
@@ -179,7 +181,7 @@ func arrange(name string, oldestFirst []Revision) Slot {
 }
 
 // Fold moves one player's saves to another. A current revision stays current
-// in an empty slot; elsewhere they are kept as a side of a conflict is.
+// in an empty slot; elsewhere it is kept as a side of a conflict is.
 func (s *Service) Fold(tx Tx, from, into int64) error {
 	revisions, err := tx.RevisionsOf(from)
 	if err != nil {
@@ -192,7 +194,7 @@ func (s *Service) Fold(tx Tx, from, into int64) error {
 	keepUntil := s.now().Add(conflictsKeptFor).UnixMilli()
 	for _, revision := range revisions {
 		if slices.ContainsFunc(occupied, func(r Revision) bool { return r.Slot == revision.Slot }) {
-			revision.Current, revision.KeepUntil = false, keepUntil
+			revision.Current, revision.Folded, revision.KeepUntil = false, true, keepUntil
 		}
 		if err := tx.UpdateRevision(into, revision); err != nil {
 			return err

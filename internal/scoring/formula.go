@@ -114,13 +114,14 @@ type span struct{ least, most float64 }
 
 var anything = span{math.Inf(-1), math.Inf(1)}
 
-// Bounds returns limits that no run's score can pass, given a board's constants. Either may be infinite.
-func (f Formula) Bounds(constants map[string]float64) (least, most float64) {
-	s := f.Tree.span(constants)
+// Bounds returns limits that no run's score can pass, given a board's constants
+// and the lowest that a stat can be. Either limit may be infinite.
+func (f Formula) Bounds(constants map[string]float64, lowestStat float64) (least, most float64) {
+	s := f.Tree.span(constants, lowestStat)
 	return s.least, s.most
 }
 
-func (n Node) span(constants map[string]float64) span {
+func (n Node) span(constants map[string]float64, lowestStat float64) span {
 	value, isConstant := constants[n.Name]
 	switch {
 	case n.Name == actionsName:
@@ -128,17 +129,20 @@ func (n Node) span(constants map[string]float64) span {
 	case isConstant:
 		return span{value, value}
 	case n.Name != "":
-		return anything
+		return span{lowestStat, math.Inf(1)}
 	case n.Op == "":
 		return span{n.Number, n.Number}
 	}
-	s := n.Args[0].span(constants)
+	s := n.Args[0].span(constants, lowestStat)
 	if apply, isUnary := unary[n.Op]; isUnary {
 		// abs turns at 0, and the others never turn.
 		return spanOf(apply(s.least), apply(s.most), apply(max(s.least, min(0, s.most))))
 	}
 	for _, arg := range n.Args[1:] {
-		next, apply := arg.span(constants), binary[n.Op]
+		next, apply := arg.span(constants, lowestStat), binary[n.Op]
+		if n.Op == "/" && next.least == 0 && next.most > 0 {
+			next.least = math.SmallestNonzeroFloat64 // a divisor of 0 gives no score
+		}
 		if n.Op == "/" && next.least <= 0 && next.most >= 0 {
 			return anything
 		}

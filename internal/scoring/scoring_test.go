@@ -44,7 +44,7 @@ func TestBoundsFindTheFloor(t *testing.T) {
 		"max(0, 100 - actions) + bonus":           math.Inf(-1),
 	} {
 		parsed, _ := Parse(formula)
-		if least, _ := parsed.Bounds(map[string]float64{"lowest": 10}); least != want {
+		if least, _ := parsed.Bounds(map[string]float64{"lowest": 10}, math.Inf(-1)); least != want {
 			t.Errorf("%s: the floor is %v, want %v", formula, least, want)
 		}
 	}
@@ -65,7 +65,7 @@ func TestNoValuePassesTheBounds(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		least, most := formula.Bounds(map[string]float64{"constant": -3})
+		least, most := formula.Bounds(map[string]float64{"constant": -3}, -2)
 		values := map[string]float64{"constant": -3, "actions": float64(random.IntN(4)), "stat": float64(random.IntN(9)-4) / 2}
 		value, err := formula.Evaluate(func(name string) (float64, error) { return values[name], nil })
 		if err == nil && (value < least || value > most) {

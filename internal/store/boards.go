@@ -123,6 +123,6 @@ func (t *tx) CopyScoreRecords(from, into int64) error {
 		SELECT ?, board_id, score_id, ladder_id, score FROM receipts WHERE player_id = ? ON CONFLICT DO NOTHING`, into, from); err != nil {
 		return err
 	}
-	return t.exec(`INSERT INTO banned_scores (player_id, ladder_id, score, rescored_at)
-		SELECT ?, ladder_id, score, rescored_at FROM banned_scores WHERE player_id = ? ON CONFLICT DO NOTHING`, into, from)
+	return t.exec(`INSERT INTO banned_scores (player_id, ladder_id, score, rescored_at, run_hash)
+		SELECT ?, ladder_id, score, rescored_at, run_hash FROM banned_scores WHERE player_id = ? ON CONFLICT DO NOTHING`, into, from)
 }

@@ -43,16 +43,17 @@ func (q queries) DriftOf(player int64) ([]board.Drift, error) {
 
 func (t *tx) PutDrift(player, boardRow int64, d board.Drift) error {
 	return t.exec(`INSERT INTO drift (player_id, board_id, claimed, scored, at) VALUES (?, ?, ?, ?, ?)
-		ON CONFLICT (player_id, board_id) DO UPDATE SET claimed = excluded.claimed, scored = excluded.scored, at = excluded.at`,
+		ON CONFLICT (player_id, board_id) DO UPDATE SET claimed = excluded.claimed, scored = excluded.scored, at = excluded.at
+		WHERE excluded.at >= drift.at`,
 		player, boardRow, d.Claimed, d.Scored, d.At)
 }
 
 func (t *tx) Bans(player, ladder int64) ([]board.Ban, error) {
-	return collect(t.query(`SELECT ladder_id, score, rescored_at FROM banned_scores WHERE player_id = ? AND ladder_id = ?`, player, ladder),
-		func(b *board.Ban) []any { return []any{&b.Ladder, &b.Score, &b.RescoredAt} })
+	return collect(t.query(`SELECT ladder_id, score, rescored_at, run_hash FROM banned_scores WHERE player_id = ? AND ladder_id = ?`, player, ladder),
+		func(b *board.Ban) []any { return []any{&b.Ladder, &b.Score, &b.RescoredAt, &b.RunHash} })
 }
 
 func (t *tx) AddBan(player int64, ban board.Ban) error {
-	return t.exec(`INSERT INTO banned_scores (player_id, ladder_id, score, rescored_at) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`,
-		player, ban.Ladder, ban.Score, ban.RescoredAt)
+	return t.exec(`INSERT INTO banned_scores (player_id, ladder_id, score, rescored_at, run_hash) VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+		player, ban.Ladder, ban.Score, ban.RescoredAt, ban.RunHash)
 }

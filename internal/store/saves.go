@@ -13,12 +13,12 @@ func (v *versionColumn) Scan(value any) error {
 }
 
 const selectRevisions = `SELECT id, slot, version, hash, size, saved_at, progress, summary, received_at,
-	is_current, replaced_at, keep_until, lost_to FROM revisions `
+	is_current, replaced_at, keep_until, lost_to, folded FROM revisions `
 
 func revisionFields(r *save.Revision) []any {
 	return []any{
 		&r.Row, &r.Slot, (*versionColumn)(&r.Version), &r.Hash, &r.Size, &r.SavedAt, &r.Progress, &r.Summary, &r.ReceivedAt,
-		&r.Current, &r.ReplacedAt, &r.KeepUntil, &r.LostTo,
+		&r.Current, &r.ReplacedAt, &r.KeepUntil, &r.LostTo, &r.Folded,
 	}
 }
 
@@ -46,14 +46,14 @@ func (q queries) Alias(player int64, alias string) (save.Version, error) {
 
 func (t *tx) AddRevision(player int64, r save.Revision) (int64, error) {
 	return t.insert(`INSERT INTO revisions (player_id, slot, version, hash, size, saved_at, progress, summary, received_at,
-		is_current, replaced_at, keep_until, lost_to) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		is_current, replaced_at, keep_until, lost_to, folded) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, FALSE) RETURNING id`,
 		player, r.Slot, r.Version.String(), r.Hash, r.Size, r.SavedAt, r.Progress, r.Summary, r.ReceivedAt,
 		r.Current, r.ReplacedAt, r.KeepUntil, r.LostTo)
 }
 
 func (t *tx) UpdateRevision(player int64, r save.Revision) error {
-	return t.exec(`UPDATE revisions SET player_id = ?, version = ?, is_current = ?, replaced_at = ?, keep_until = ?, lost_to = ? WHERE id = ?`,
-		player, r.Version.String(), r.Current, r.ReplacedAt, r.KeepUntil, r.LostTo, r.Row)
+	return t.exec(`UPDATE revisions SET player_id = ?, version = ?, is_current = ?, replaced_at = ?, keep_until = ?, lost_to = ?, folded = ? WHERE id = ?`,
+		player, r.Version.String(), r.Current, r.ReplacedAt, r.KeepUntil, r.LostTo, r.Folded, r.Row)
 }
 
 func (t *tx) DeleteRevision(player int64, r save.Revision) error {

@@ -22,6 +22,7 @@ type Existing struct {
 	Hashed bool
 	// RedeemedBy is a player's public id or device key, or empty.
 	RedeemedBy string
+	isNew      bool
 }
 
 // Check refuses a key that could never be redeemed.
@@ -37,15 +38,20 @@ func (e Existing) Check() error {
 	return nil
 }
 
-func (e Existing) hash() string {
-	if e.Hashed {
-		return hashOfDigest(e.Key)
+// hashes returns the hash to store the key under, and then any under which it may be stored already.
+func (e Existing) hashes() []string {
+	switch {
+	case e.Hashed:
+		return []string{hashOfDigest(e.Key)}
+	case e.isNew:
+		return []string{hashOfKey(e.Key)}
+	default:
+		return hashesOf(e.Key)
 	}
-	return hashOfKey(e.Key)
 }
 
 // Added counts what an import stored that was not there before.
-type Added struct{ Keys, Redemptions int }
+type Added struct{ Keys, Redemptions, Players int }
 
 // Make stores new keys and returns them. Only their hashes are kept, so this is the one time that they are seen.
 func (s *Service) Make(ctx context.Context, game int64, grant Grant, count int) ([]string, error) {
@@ -55,7 +61,7 @@ func (s *Service) Make(ctx context.Context, game int64, grant Grant, count int) 
 	keys, rows := make([]string, count), make([]Existing, count)
 	for i := range keys {
 		keys[i] = phrase.New()
-		rows[i].Key = keys[i]
+		rows[i] = Existing{Key: keys[i], isNew: true}
 	}
 	_, err := s.Import(ctx, game, grant, rows)
 	return keys, err
@@ -80,30 +86,31 @@ func (s *Service) Import(ctx context.Context, game int64, grant Grant, rows []Ex
 		if err != nil {
 			return total, err
 		}
-		total = Added{total.Keys + added.Keys, total.Redemptions + added.Redemptions}
+		total = Added{total.Keys + added.Keys, total.Redemptions + added.Redemptions, total.Players + added.Players}
 	}
 	return total, nil
 }
 
 func (s *Service) add(tx Tx, game int64, grant Grant, existing Existing, added *Added) error {
-	keys, err := tx.SupporterKeys(game, []string{existing.hash()})
+	hashes := existing.hashes()
+	keys, err := tx.SupporterKeys(game, hashes)
 	if err != nil {
 		return err
 	}
 	key := Key{Grant: grant}
 	if len(keys) > 0 {
 		key = keys[0]
-	} else if key.Row, err = tx.AddSupporterKey(game, existing.hash(), grant); err != nil {
+	} else if key.Row, err = tx.AddSupporterKey(game, hashes[0], grant); err != nil {
 		return err
 	}
 	if key.Entitlement != grant.Entitlement {
 		return fmt.Errorf("one of the keys grants %q already, and a key grants one entitlement", key.Entitlement)
 	}
-	added.Keys += 1 - len(keys)
+	added.Keys += 1 - min(1, len(keys))
 	if existing.RedeemedBy == "" {
 		return nil
 	}
-	redeemer, err := s.players.EnsureKnown(tx, game, existing.RedeemedBy)
+	redeemer, isNew, err := s.players.EnsureKnown(tx, game, existing.RedeemedBy)
 	if fault.Is(err, fault.KeyRevoked) {
 		return nil // an import must not bring an erased player back
 	}
@@ -113,6 +120,8 @@ func (s *Service) add(tx Tx, game int64, grant Grant, existing Existing, added *
 	if _, known, err := tx.Redeemers(key.Row, redeemer); known || err != nil {
 		return err
 	}
-	added.Redemptions++
+	if added.Redemptions++; isNew {
+		added.Players++
+	}
 	return tx.AddRedemption(key.Row, redeemer, s.now().UnixMilli())
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/savestone/savestone/internal/fault"
@@ -16,7 +17,7 @@ import (
 const MaxBatch = 100_000
 
 // Short transactions let a running server write in between.
-const keysPerCommit = 5000
+const keysPerCommit = 500
 
 // Grant is what a key gives, and to how many.
 type Grant struct {
@@ -81,15 +82,16 @@ func (s *Service) Redeem(ctx context.Context, c player.Caller, typed string) (me
 		if err != nil {
 			return err
 		}
-		key, err := find(tx, c.Game.Row, typed, hashes)
+		keys, err := find(tx, c.Game.Row, typed, hashes)
 		if err != nil {
 			return err
 		}
+		key := keys[0]
 		players, includesMe, err := tx.Redeemers(key.Row, row)
 		switch {
 		case err != nil:
 			return err
-		case key.Revoked:
+		case slices.ContainsFunc(keys, func(k Key) bool { return k.Revoked }):
 			return fault.New(fault.SupporterKeyRevoked, "this key has been revoked; ask the game's author about it")
 		case !includesMe && players >= key.MaxPlayers:
 			return fault.New(fault.SupporterKeyUsedUp, "this key has been redeemed by %d players, which is its limit; if you are one of them, recover with your phrase", players)
@@ -106,17 +108,18 @@ func (s *Service) Redeem(ctx context.Context, c player.Caller, typed string) (me
 	return me, err
 }
 
-func find(tx Tx, game int64, typed string, hashes []string) (Key, error) {
+// find returns more than one key where it was imported plain and then as a hash.
+func find(tx Tx, game int64, typed string, hashes []string) ([]Key, error) {
 	keys, err := tx.SupporterKeys(game, hashes)
 	switch {
 	case err != nil:
-		return Key{}, err
+		return nil, err
 	case len(keys) > 0:
-		return keys[0], nil
+		return keys, nil
 	case phrase.Validate(typed) != nil:
-		return Key{}, fault.New(fault.SupporterKeyMistyped, "this is not one of the game's keys; compare each character with the one that you were given")
+		return nil, fault.New(fault.SupporterKeyMistyped, "this is not one of the game's keys; compare each character with the one that you were given")
 	default:
-		return Key{}, fault.New(fault.SupporterKeyUnknown, "this is not one of the game's keys; check that it is a supporter key, and for this game")
+		return nil, fault.New(fault.SupporterKeyUnknown, "this is not one of the game's keys; check that it is a supporter key, and for this game")
 	}
 }
 
@@ -125,17 +128,19 @@ func (s *Service) Revoke(ctx context.Context, game int64, typed []string) (playe
 	err = s.store.Write(ctx, func(tx Tx) error {
 		players = 0
 		for i, text := range typed {
-			key, err := find(tx, game, text, append(hashesOf(text), hashOfDigest(text)))
+			keys, err := find(tx, game, text, append(hashesOf(text), hashOfDigest(text)))
 			if err != nil {
 				return fmt.Errorf("nothing was revoked, because of key %d: %w", i+1, err)
 			}
-			count, _, err := tx.Redeemers(key.Row, 0)
-			if err != nil {
-				return err
-			}
-			players += count
-			if err := tx.RevokeSupporterKey(key.Row); err != nil {
-				return err
+			for _, key := range keys {
+				count, _, err := tx.Redeemers(key.Row, 0)
+				if err != nil {
+					return err
+				}
+				players += count
+				if err := tx.RevokeSupporterKey(key.Row); err != nil {
+					return err
+				}
 			}
 		}
 		return nil

@@ -55,8 +55,11 @@ func ReadKeys(fileName string, text []byte) ([]supporter.Existing, error) {
 	return keys, err
 }
 
-// checkKeyColumns refuses a column that seems to say who redeemed a key, and would be ignored.
+// checkKeyColumns refuses a column that seems to matter, and would be ignored.
 func checkKeyColumns(s *sheet) error {
+	if i := slices.IndexFunc(s.columns, regexp.MustCompile(`revoked|refunded|disabled`).MatchString); i >= 0 {
+		return fmt.Errorf("%s has the column %q, and every key would be imported as valid; remove that column and the keys that it marks", s.name, s.header[i])
+	}
 	i := slices.IndexFunc(s.columns, regexp.MustCompile(`player|user|owner|redeem.*by|redeemer`).MatchString)
 	if i >= 0 && !slices.Contains(s.columns, "redeemed_by") {
 		return fmt.Errorf("%s has the column %q; name it redeemed_by if it has the ids of those who redeemed the keys, or else remove it", s.name, s.header[i])

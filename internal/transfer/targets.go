@@ -142,6 +142,8 @@ func readConstants(family *game.Family, fields map[string]string) (map[string]fl
 			name = needed[i]
 		}
 		switch value, isNumber := scoring.Number([]byte(fields[field])); {
+		case strings.HasPrefix(fields[field], "{") || strings.HasPrefix(fields[field], "["):
+			return nil, fmt.Errorf("%s would be ignored; put a reference run, whole, under \"run\", or remove the field", fault.Quote(field))
 		case !scoring.IsName(name) || fields[field] == "":
 		case isNumber:
 			constants[name] = value

@@ -122,7 +122,8 @@ CREATE TABLE revisions (
     is_current  INTEGER NOT NULL,
     replaced_at INTEGER NOT NULL,
     keep_until  INTEGER NOT NULL,
-    lost_to     INTEGER NOT NULL
+    lost_to     INTEGER NOT NULL,
+    folded      INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX revisions_by_slot ON revisions (player_id, slot);
 CREATE UNIQUE INDEX one_current_revision ON revisions (player_id, slot) WHERE is_current;
@@ -163,7 +164,8 @@ CREATE TABLE banned_scores (
     ladder_id   INTEGER NOT NULL REFERENCES ladders,
     score       INTEGER NOT NULL,
     rescored_at INTEGER NOT NULL,
-    PRIMARY KEY (player_id, ladder_id, score, rescored_at)
+    run_hash    TEXT NOT NULL,
+    PRIMARY KEY (player_id, ladder_id, score, rescored_at, run_hash)
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE targets (
