@@ -16,12 +16,15 @@ import (
 
 type measurement struct {
 	elapsed   time.Duration
-	latencies []time.Duration // sorted
+	latencies []time.Duration
 }
 
 func (m measurement) rate() float64 { return float64(len(m.latencies)) / m.elapsed.Seconds() }
 
-func (m measurement) percentile(p int) time.Duration { return m.latencies[len(m.latencies)*p/100] }
+func (m measurement) percentile(p int) time.Duration {
+	slices.Sort(m.latencies)
+	return m.latencies[len(m.latencies)*p/100]
+}
 
 func (m measurement) print(name string, baseline measurement) {
 	fmt.Printf("| %s | %.0f | %.0f%% | %.1f ms | %.1f ms |\n", name, m.rate(), 100*m.rate()/baseline.rate(),
@@ -57,7 +60,7 @@ func measure(address string, w workload, connections int, length time.Duration) 
 		})
 	}
 	err := clients.Wait()
-	return measurement{time.Since(began), slices.Sorted(slices.Values(slices.Concat(latencies...)))}, err
+	return measurement{time.Since(began), slices.Concat(latencies...)}, err
 }
 
 func readReply(replies *bufio.Reader, want []byte) error {

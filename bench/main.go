@@ -16,11 +16,13 @@ import (
 
 var (
 	entries     = flag.Int("entries", 1_000_000, "players on the board")
-	duration    = flag.Duration("duration", 10*time.Second, "length of each measurement")
+	duration    = flag.Duration("duration", 20*time.Second, "time given to each workload")
 	connections = flag.Int("connections", 64, "requests under way at once")
 	parent      = flag.String("in", "", "folder on the disk to measure (default: the temporary folder)")
 	bare        = flag.Bool("bare", false, "be the bare server that the others are compared with")
 )
+
+const rounds = 10
 
 type workload struct {
 	name    string
@@ -77,18 +79,25 @@ func compare(baseline, savestone string) error {
 	}
 	fmt.Printf("The first read, which loads the board, took %v.\n\n", loading.percentile(50).Round(time.Millisecond))
 	fmt.Println("| Workload | Requests/s | Share of bare | p50 | p99 |\n|---|--:|--:|--:|--:|")
-	bareRun, err := measure(baseline, workload{request: all[0].request, want: `"ok"`}, *connections, *duration)
-	if err != nil {
-		return err
-	}
-	bareRun.print("Bare net/http", bareRun)
-	var missed error
-	for _, w := range all {
-		run, err := measure(savestone, w, *connections, *duration)
-		if err != nil {
-			return fmt.Errorf("%s: %w", w.name, err)
+	all = append([]workload{{name: "Bare net/http", request: all[0].request, want: `"ok"`}}, all...)
+	runs := make([]measurement, len(all))
+	// Taking turns gives every workload the same share of a shared machine's good and bad moments.
+	for range rounds {
+		for i, w := range all {
+			address := savestone
+			if i == 0 {
+				address = baseline
+			}
+			run, err := measure(address, w, *connections, *duration/rounds)
+			if err != nil {
+				return fmt.Errorf("%s: %w", w.name, err)
+			}
+			runs[i] = measurement{runs[i].elapsed + run.elapsed, append(runs[i].latencies, run.latencies...)}
 		}
-		if run.print(w.name, bareRun); run.rate() < w.leastShare*bareRun.rate() {
+	}
+	var missed error
+	for i, w := range all {
+		if runs[i].print(w.name, runs[0]); runs[i].rate() < w.leastShare*runs[0].rate() {
 			missed = errors.Join(missed, fmt.Errorf("%s is under its target of %.0f%%", w.name, 100*w.leastShare))
 		}
 	}

@@ -102,10 +102,9 @@ func New(a *app.App, options Options) http.Handler {
 
 // The slices are shared, to save each request some allocations.
 var everyReply = http.Header{
-	"Access-Control-Allow-Origin":   {"*"},
-	"Access-Control-Expose-Headers": {"Retry-After"},
-	"Cache-Control":                 {"no-store"},
-	"X-Content-Type-Options":        {"nosniff"},
+	"Access-Control-Allow-Origin": {"*"},
+	"Cache-Control":               {"no-store"},
+	"X-Content-Type-Options":      {"nosniff"},
 }
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {

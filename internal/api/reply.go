@@ -99,6 +99,7 @@ func (c *call) refuse(err error) {
 		if wait == 0 {
 			wait = defaultRetryAfter
 		}
+		c.w.Header().Set("Access-Control-Expose-Headers", "Retry-After")
 		c.w.Header().Set("Retry-After", strconv.Itoa(int(wait.Seconds())))
 	}
 	c.reply(status, map[string]any{"error": errorToJSON(refusal)})

@@ -68,8 +68,9 @@ func checkContract(r *http.Request, reply Reply) error {
 		return errors.New("the reply does not allow every origin")
 	case reply.Status != http.StatusOK && reply.Status < http.StatusBadRequest:
 		return fmt.Errorf("the status is %d", reply.Status)
-	case (reply.Status == http.StatusTooManyRequests || reply.Status >= http.StatusInternalServerError) && reply.Header.Get("Retry-After") == "":
-		return errors.New("there is no Retry-After")
+	case (reply.Status == http.StatusTooManyRequests || reply.Status >= http.StatusInternalServerError) &&
+		(reply.Header.Get("Retry-After") == "" || reply.Header.Get("Access-Control-Expose-Headers") != "Retry-After"):
+		return errors.New("there is no Retry-After that a browser can read")
 	case r.Method == http.MethodOptions:
 		return nil
 	}

@@ -83,18 +83,28 @@ func (m *Memory) Drop(ladder int64) {
 
 func (m *Memory) view(ctx context.Context, ladder Ladder, read func(*table)) error {
 	r := m.resident(ladder)
-	select {
-	case <-r.loaded:
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	if r.err != nil {
-		return r.err
+	if err := r.await(ctx); err != nil {
+		return err
 	}
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	read(r.table)
 	return nil
+}
+
+func (r *resident) await(ctx context.Context) error {
+	// Looking first spares nearly every read the cost of watching its context.
+	select {
+	case <-r.loaded:
+		return r.err
+	default:
+	}
+	select {
+	case <-r.loaded:
+		return r.err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 }
 
 func (m *Memory) resident(ladder Ladder) *resident {

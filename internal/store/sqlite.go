@@ -28,7 +28,7 @@ var (
 		// A long log lets one checkpoint stand for many writes to a page.
 		"wal_autocheckpoint(20000)", "journal_size_limit(100000000)",
 	}
-	readerSettings = []string{"busy_timeout(10000)", "query_only(ON)"}
+	readerSettings = []string{"busy_timeout(10000)", "query_only(ON)", "cache_size(-4096)"}
 	// Creating and migrating use one connection, which may wait for its locks.
 	adminSettings = []string{"busy_timeout(10000)", "synchronous(FULL)"}
 )
