@@ -119,7 +119,7 @@ func TestImportReadsFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestImportOfABadFileStoresNothing(t *testing.T) {
-	s := apitest.New(t, "[boards.b]")
+	s := apitest.New(t, "[boards.b]\nkeep = 'sum'")
 	for text, cause := range map[string]string{
 		"":                                   "is empty",
 		"Ada,5\n":                            "names the columns name and score",
@@ -130,6 +130,7 @@ func TestImportOfABadFileStoresNothing(t *testing.T) {
 		"name,score\nAda,5\nBob,1.2346E+11":  "line 3: the score 1.2346E+11 looks rounded",
 		"name,score\nAda,5\nZo\xeb,5":        "line 3: the text is not UTF-8",
 		"name,score\nAda,5\nBob,6\nTotal,11": "line 4: \"Total\" has the sum",
+		"name,score\nAda,9e15\nAda,9e15":     `line 3: the total of "Ada" is too large`,
 		"name,score\nAda,5\n,5":              "line 3: a name has 1 to 32",
 		"name,score\nAda,5\n\"Bob,5\nCy,1":   "line 3: extraneous or missing",
 	} {

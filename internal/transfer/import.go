@@ -42,13 +42,12 @@ func ImportCSV(ctx context.Context, boards *board.Service, g *game.Game, boardNa
 	}
 	var scores []board.Imported
 	var sum int64
-	players, content := map[string]bool{}, sha256.New()
+	totals, content := map[string]int64{}, sha256.New()
 	err = s.each(func(cell row) error {
 		name, err := names.Parse(cell("name"))
 		if err != nil {
 			return err
 		}
-		players[name.Text] = true
 		submission := board.Submission{Board: boardName, Score: cell("score"), Trusted: true, ID: strconv.Itoa(len(scores))}
 		scores = append(scores, board.Imported{Reference: "name " + name.Text, Name: name.Text, Submission: submission})
 		if err := checkSpreadsheetNumber(submission.Score, family); err != nil {
@@ -59,6 +58,10 @@ func ImportCSV(ctx context.Context, boards *board.Service, g *game.Game, boardNa
 			return fmt.Errorf("%q has the sum of the rows above, so it looks like a spreadsheet's total and not a player; delete the row, or move it to the top", name.Text)
 		}
 		sum += value
+		totals[name.Text] += value
+		if total := totals[name.Text]; family.Keep == game.Sum && max(total, -total) > number.Limit(family.Decimals) {
+			return fmt.Errorf("the total of %q %w", name.Text, number.ErrRange)
+		}
 		fmt.Fprintln(content, name.Text, value)
 		return boards.Check(g, submission)
 	})
@@ -70,7 +73,7 @@ func ImportCSV(ctx context.Context, boards *board.Service, g *game.Game, boardNa
 	for i := range scores {
 		scores[i].ID = prefix + scores[i].ID
 	}
-	report := Report{Players: len(players)}
+	report := Report{Players: len(totals)}
 	for chunk := range slices.Chunk(scores, rowsPerCommit) {
 		stored, err := boards.Import(ctx, g.ID, chunk)
 		if err != nil {
