@@ -64,7 +64,8 @@ func getExport(c *call) (any, error) {
 		Scores: mapped(e.Scores, func(h board.Holding) holdingJSON {
 			score := scoreToJSON(e.Game.Families[h.Ladder.Family], h.Entry.Score)
 			run := lazy[jsontext.Value]{func() ([]byte, error) { return e.Run(h.Entry) }}
-			return holdingJSON{h.Ladder.Board, h.Ladder.Period, score, h.Entry.AchievedAt, h.Entry.Meta, h.ScoreIDs, h.Ladder.Held, run}
+			ids := mapped(h.Receipts, func(r board.Receipt) string { return r.ID })
+			return holdingJSON{h.Ladder.Board, h.Ladder.Period, score, h.Entry.AchievedAt, h.Entry.Meta, ids, h.Ladder.Held, run}
 		}),
 		Drift: mapped(e.Drift, func(d board.Drift) driftJSON {
 			family := e.Game.Families[d.Family]

@@ -71,7 +71,7 @@ func rulesToJSON(g *game.Game, now time.Time) rulesJSON {
 			family.Scoring = &scoringJSON{*f.Scoring, f.Scoring.Formula.Tree}
 		}
 		for board, target := range f.Targets {
-			if _, hidden := g.FamilyOf(board); hidden == nil {
+			if !g.Hides(board) {
 				family.Targets[board] = targetJSON{optionalScore(f, f.TargetOf(board)), target.Constants}
 			}
 		}

@@ -12,7 +12,7 @@ import (
 type Holding struct {
 	Ladder   Ladder
 	Entry    Entry
-	ScoreIDs []string
+	Receipts []Receipt
 }
 
 // HoldingsOf lists a player's entries in every period, on hidden boards too.
@@ -33,13 +33,13 @@ func HoldingsOf(r Reader, player int64) ([]Holding, error) {
 	if err != nil {
 		return nil, err
 	}
-	ids := map[int64][]string{}
+	byLadder := map[int64][]Receipt{}
 	for _, receipt := range receipts {
-		ids[receipt.Ladder] = append(ids[receipt.Ladder], receipt.ID)
+		byLadder[receipt.Ladder] = append(byLadder[receipt.Ladder], receipt)
 	}
 	holdings := make([]Holding, len(entries))
 	for i, entry := range entries {
-		holdings[i] = Holding{ladders[entry.Ladder], entry, ids[entry.Ladder]}
+		holdings[i] = Holding{ladders[entry.Ladder], entry, byLadder[entry.Ladder]}
 	}
 	return holdings, nil
 }
@@ -50,23 +50,30 @@ func (s *Service) Fold(tx Tx, g *game.Game, from, into int64) error {
 	if err != nil {
 		return err
 	}
-	twice, err := countedTwice(tx, from, into)
+	receipts, err := tx.ReceiptsOf(into)
 	if err != nil {
 		return err
 	}
+	counted := map[Receipt]bool{}
+	for _, receipt := range receipts {
+		counted[receipt.inAnyPeriod()] = true
+	}
 	for _, holding := range holdings {
-		if g.Families[holding.Ladder.Family].Keep == game.Sum {
-			holding.Entry.Score -= twice[holding.Ladder.Row]
-		}
-		if err := s.foldOne(tx, g, holding, into); err != nil {
+		if err := s.foldOne(tx, g, holding, into, counted); err != nil {
 			return err
 		}
 	}
 	return tx.CopyScoreRecords(from, into)
 }
 
+func (r Receipt) inAnyPeriod() Receipt {
+	r.Ladder = 0
+	return r
+}
+
 // foldOne drops an entry that into could not have sent, so a new key is no way around a ban.
-func (s *Service) foldOne(tx Tx, g *game.Game, h Holding, into int64) error {
+// From a sum it takes what into has counted already, as when a queue is sent again under a new key.
+func (s *Service) foldOne(tx Tx, g *game.Game, h Holding, into int64, counted map[Receipt]bool) error {
 	family := g.Families[h.Ladder.Family]
 	public, _, err := tx.Ladder(g.Row, h.Ladder.Board, h.Ladder.Period, false)
 	if err != nil {
@@ -81,38 +88,16 @@ func (s *Service) foldOne(tx Tx, g *game.Game, h Holding, into int64) error {
 	} else if err != nil {
 		return err
 	}
-	return s.move(tx, family, h.Entry, h.Ladder.Row, into)
-}
-
-// countedTwice adds up, for each of from's ladders, the scores that into has
-// too, as when a queue is sent again under a new key.
-func countedTwice(r Reader, from, into int64) (map[int64]int64, error) {
-	theirs, err := r.ReceiptsOf(into)
-	if err != nil {
-		return nil, err
-	}
-	known := map[Receipt]bool{}
-	for _, receipt := range theirs {
-		receipt.Ladder = 0
-		known[receipt] = true
-	}
-	mine, err := r.ReceiptsOf(from)
-	twice := map[int64]int64{}
-	for _, receipt := range mine {
-		if known[Receipt{ID: receipt.ID, BoardRow: receipt.BoardRow, Score: receipt.Score}] {
-			twice[receipt.Ladder] += receipt.Score
+	for _, receipt := range h.Receipts {
+		if family.Keep == game.Sum && counted[receipt.inAnyPeriod()] {
+			entry.Score -= receipt.Score
 		}
 	}
-	return twice, err
+	return s.move(tx, family, entry, h.Ladder.Row, into)
 }
 
-// move takes an entry to another ladder or player, and merges it with the one there.
-func (s *Service) move(tx Tx, family *game.Family, entry Entry, ladder, player int64) error {
-	moved, err := tx.EntryWithRun(entry.Ladder, entry.Player)
-	if err != nil {
-		return err
-	}
-	moved.Score = entry.Score
+// move takes an entry, read with its run, to another ladder or player, and merges it with the one there.
+func (s *Service) move(tx Tx, family *game.Family, moved Entry, ladder, player int64) error {
 	if err := s.deleteEntry(tx, moved); err != nil {
 		return err
 	}

@@ -185,8 +185,7 @@ func (s *Service) laddersOf(ctx context.Context, g *game.Game, c player.Caller, 
 	}
 	ladders, err := s.laddersByRow.GetAll(rows, reader.Ladders)
 	return me, slices.DeleteFunc(ladders, func(ladder Ladder) bool {
-		_, hidden := g.FamilyOf(ladder.Board)
-		return hidden != nil || onlyFamily != "" && ladder.Family != onlyFamily
+		return g.Hides(ladder.Board) || onlyFamily != "" && ladder.Family != onlyFamily
 	}), err
 }
 

@@ -40,10 +40,7 @@ func (f *Family) boardsToCheck(g *Game) []string {
 			}
 		}
 		if len(values) == 0 || len(boards)*len(values) > MaxTargets {
-			return slices.DeleteFunc(slices.Sorted(maps.Keys(f.Targets)), func(board string) bool {
-				_, hidden := g.FamilyOf(board)
-				return hidden != nil
-			})
+			return slices.DeleteFunc(slices.Sorted(maps.Keys(f.Targets)), g.Hides)
 		}
 		var longer []string
 		for _, start := range boards {

@@ -112,6 +112,12 @@ func (g *Game) FamilyOf(board string) (*Family, error) {
 	return family, nil
 }
 
+// Hides reports whether a board that was stored is outside what the game file has now.
+func (g *Game) Hides(board string) bool {
+	_, err := g.FamilyOf(board)
+	return err != nil
+}
+
 // Pattern shows how the family's boards are named, such as stage.{chapter}.{stage}.
 func (f *Family) Pattern() string {
 	parts := []string{f.Name}

@@ -21,9 +21,12 @@ type sheet struct {
 	header, columns []string
 }
 
+// withLineFeeds is for Excel for Mac, which ends lines with a lone carriage return.
+func withLineFeeds(text []byte) []byte {
+	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+}
+
 func newSheet(name string, text []byte, separator rune) *sheet {
-	// Excel for Mac ends lines with a lone carriage return.
-	text = bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
 	reader := csv.NewReader(bytes.NewReader(text))
 	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = separator, -1, separator != '\t'
 	return &sheet{name: name, reader: reader}
@@ -32,6 +35,7 @@ func newSheet(name string, text []byte, separator rune) *sheet {
 // openSheet reads the header. Spreadsheets separate with commas, semicolons or
 // tabs as their locale has it, so the one that gives the needed columns is used.
 func openSheet(name string, text []byte, needed ...string) (*sheet, error) {
+	text = withLineFeeds(text)
 	var closest []string
 	for _, separator := range ",;\t" {
 		s := newSheet(name, text, separator)

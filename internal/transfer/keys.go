@@ -21,10 +21,12 @@ var (
 // ReadKeys reads supporter keys: a bare list, or CSV with a key or a hash column and perhaps redeemed_by.
 // No message repeats a cell, since any may be a secret.
 func ReadKeys(fileName string, text []byte) ([]supporter.Existing, error) {
-	s := newSheet(fileName, text, ',')
-	s.columns = []string{"key"}
+	var s *sheet
 	header := keysHeader.FindSubmatch(text)
-	if header != nil {
+	if header == nil {
+		s = newSheet(fileName, withLineFeeds(text), ',')
+		s.columns = []string{"key"}
+	} else {
 		var err error
 		if s, err = openSheet(fileName, text, strings.ToLower(string(header[3]))); err != nil {
 			return nil, err
