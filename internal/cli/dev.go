@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/savestone/savestone/internal/app"
+	"github.com/savestone/savestone/internal/fault"
 	"github.com/savestone/savestone/internal/game"
 	"github.com/savestone/savestone/internal/store"
 )
@@ -31,22 +32,33 @@ func (c devCommand) Run(inv *invocation) error {
 		return err
 	}
 	return c.serve(inv, database{Data: c.Data}.options(inv), func(a *app.App, address net.Addr) error {
-		sample, err := game.Parse("the sample game", sampleGame)
-		if err != nil {
-			return err
-		}
-		// A game of the user's own may have taken the sample's id.
-		if _, err := a.Games.Game(inv.ctx, sample.ID); err != nil {
-			if _, err := a.Games.Apply(inv.ctx, sample); err != nil {
-				return err
-			}
-		}
 		if err := c.applyOwnGame(inv, a); err != nil {
 			return err
 		}
-		inv.say("%s", curlLines("http://"+address.String()+"/v1/games/"+sample.ID))
-		return nil
+		return offerSample(inv, a, "http://"+address.String()+"/v1/games/")
 	})
+}
+
+// offerSample leaves alone a game of the user's own that has taken the sample's id.
+func offerSample(inv *invocation, a *app.App, gamesURL string) error {
+	sample, err := game.Parse("the sample game", sampleGame)
+	if err != nil {
+		return err
+	}
+	stored, err := a.Games.Game(inv.ctx, sample.ID)
+	if fault.Is(err, fault.GameUnknown) {
+		stored = sample
+		_, err = a.Games.Apply(inv.ctx, sample)
+	}
+	if err != nil {
+		return err
+	}
+	if len(game.Diff(stored, sample)) > 0 {
+		inv.say("\nYour game has the sample's id, and is served in its place. Try:\n\ncurl %s/rules\n", gamesURL+sample.ID)
+		return nil
+	}
+	inv.say("%s", curlLines(gamesURL+sample.ID))
+	return nil
 }
 
 func (c devCommand) applyOwnGame(inv *invocation, a *app.App) error {

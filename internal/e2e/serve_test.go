@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -38,6 +39,14 @@ func TestDevPrintsCurlLinesThatWork(t *testing.T) {
 		}
 		p.kill()
 	}
+}
+
+func TestDevServesOwnGameInPlaceOfTheSampleWithItsID(t *testing.T) {
+	gameFile := filepath.Join(t.TempDir(), "game.toml")
+	apitest.Must(t, os.WriteFile(gameFile, []byte("id = 'drones'\n[boards.mine]"), 0o600))
+	p := start(t, "dev", "--data", t.TempDir(), gameFile)
+	path := p.await(`\ncurl http://[^/]+(\S+)`)[1]
+	p.device("a").Do("GET " + path).Has(`{"boards":{"mine":{},"arcade":null}}`)
 }
 
 func TestFirstLogLineNamesTheDatabaseAndASecondServerIsRefused(t *testing.T) {
